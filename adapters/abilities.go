@@ -1,0 +1,92 @@
+package adapters
+
+import (
+	"slices"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+// Operation names one of the optional interfaces.
+type Operation string
+
+// The optional operations.
+const (
+	OpPlace    Operation = "place"
+	OpFind     Operation = "find"
+	OpMarkPaid Operation = "mark_paid"
+	OpCancel   Operation = "cancel"
+	OpOrder    Operation = "order"
+	OpNotify   Operation = "webhook"
+)
+
+// DefaultSettlingTime stands in for a zero Traits.SettlingTime.
+const DefaultSettlingTime = 2 * time.Minute
+
+// Traits is what an adapter knows about its shop beforehand. The zero value
+// suits a shop that ships, takes coupons and asks for nothing special.
+type Traits struct {
+	// Requires lists what the shop cannot place an order without, out of
+	// [commerce.Requirable].
+	Requires []commerce.Field
+	// NoShipping and NoCoupons keep the gateway from advertising either.
+	NoShipping bool
+	NoCoupons  bool
+	// SettlingTime is how long the shop may go on working on a request that the
+	// gateway has given up on. Only after it does a look-up that finds nothing
+	// prove that nothing happened.
+	SettlingTime time.Duration
+	// Lacks lists operations whose methods exist but do not work as configured.
+	Lacks []Operation
+}
+
+// Describer is an adapter with traits other than the zero value.
+type Describer interface {
+	Traits() Traits
+}
+
+// Abilities is a shop taken apart into what it can do. A member is nil where
+// it cannot.
+type Abilities struct {
+	Shop
+	Traits
+	Placer        Placer
+	Finder        Finder
+	PaymentMarker PaymentMarker
+	Canceler      Canceler
+	OrderReader   OrderReader
+	Notifier      Notifier
+}
+
+// AbilitiesOf finds out what a shop can do.
+func AbilitiesOf(shop Shop) Abilities {
+	var traits Traits
+	if describer, ok := shop.(Describer); ok {
+		traits = describer.Traits()
+	}
+	if traits.SettlingTime == 0 {
+		traits.SettlingTime = DefaultSettlingTime
+	}
+	return Abilities{
+		Shop:          shop,
+		Traits:        traits,
+		Placer:        ability[Placer](shop, traits, OpPlace),
+		Finder:        ability[Finder](shop, traits, OpFind),
+		PaymentMarker: ability[PaymentMarker](shop, traits, OpMarkPaid),
+		Canceler:      ability[Canceler](shop, traits, OpCancel),
+		OrderReader:   ability[OrderReader](shop, traits, OpOrder),
+		Notifier:      ability[Notifier](shop, traits, OpNotify),
+	}
+}
+
+// HoldsOrders reports whether an order can be placed before it is paid.
+func (a Abilities) HoldsOrders() bool {
+	return a.Placer != nil && a.PaymentMarker != nil && a.Canceler != nil
+}
+
+func ability[T any](shop Shop, traits Traits, operation Operation) (found T) {
+	if !slices.Contains(traits.Lacks, operation) {
+		found, _ = shop.(T)
+	}
+	return found
+}
