@@ -1,0 +1,79 @@
+package legacyshop
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// These two bounds keep every sum inside an int64.
+const (
+	// maxUnits is the most that one order takes of a product, whatever its stock.
+	maxUnits = 1_000_000_000
+	maxPrice = 1_000_000_000
+)
+
+// centavos is an amount that the API and the storefront write as "R$ 1.239,90".
+type centavos int64
+
+func (c centavos) String() string {
+	reais := strconv.FormatInt(int64(c/100), 10)
+	for i := len(reais) - 3; i > 0; i -= 3 {
+		reais = reais[:i] + "." + reais[i:]
+	}
+	return fmt.Sprintf("R$ %s,%02d", reais, int64(c%100))
+}
+
+func (c centavos) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// product is something sellable. The parent of variants is only a name.
+type product struct {
+	Code    string
+	Parent  string
+	Name    string
+	Price   centavos
+	Digital bool
+	// Unlimited products keep no count of Stock.
+	Unlimited bool
+	Stock     int64
+}
+
+// Available is how many units an order can take.
+func (p product) Available() int64 {
+	if p.Unlimited {
+		return maxUnits
+	}
+	return min(p.Stock, maxUnits)
+}
+
+type catalog []product
+
+func newCatalog() catalog {
+	return catalog{
+		{Code: "cafe-500g", Name: "Café Torrado 500g", Price: 3990, Stock: 1_000_000},
+		{Code: "camiseta-p", Parent: "camiseta", Name: "Camiseta P", Price: 5990, Stock: 1000},
+		{Code: "camiseta-m", Parent: "camiseta", Name: "Camiseta M", Price: 5990, Stock: 1000},
+		{Code: "ebook", Name: "E-book de Receitas", Price: 1999, Digital: true, Unlimited: true},
+		{Code: "vaso", Name: "Vaso de Cerâmica", Price: 10000, Stock: 1},
+		{Code: "esgotado", Name: "Moedor Manual", Price: 5000},
+	}
+}
+
+func (c catalog) find(code string) *product {
+	i := slices.IndexFunc(c, func(p product) bool { return p.Code == code })
+	if i < 0 {
+		return nil
+	}
+	return &c[i]
+}
+
+func (c catalog) takeStock(lines []line)   { c.moveStock(lines, -1) }
+func (c catalog) returnStock(lines []line) { c.moveStock(lines, +1) }
+
+func (c catalog) moveStock(lines []line, direction int64) {
+	for _, l := range lines {
+		if p := c.find(l.Code); !p.Unlimited {
+			p.Stock += direction * l.Quantity
+		}
+	}
+}

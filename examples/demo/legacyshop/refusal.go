@@ -1,0 +1,47 @@
+package legacyshop
+
+type errorCode string
+
+const (
+	errToken           errorCode = "TOKEN_INVALIDO"
+	errUnavailable     errorCode = "INDISPONIVEL"
+	errMalformed       errorCode = "REQUISICAO_INVALIDA"
+	errQuantity        errorCode = "QTD_INVALIDA"
+	errNoItems         errorCode = "SEM_ITENS"
+	errNoSuchProduct   errorCode = "NAO_EXISTE"
+	errOutOfStock      errorCode = "SEM_ESTOQUE"
+	errNoDelivery      errorCode = "SEM_ENTREGA"
+	errIncompleteBuyer errorCode = "CLIENTE_INCOMPLETO"
+	errNoSuchOrder     errorCode = "PEDIDO_NAO_EXISTE"
+	errOrderCanceled   errorCode = "PEDIDO_CANCELADO"
+	errOrderPaid       errorCode = "PEDIDO_PAGO"
+)
+
+var messages = map[errorCode]string{
+	errToken:           "Token ausente ou inválido.",
+	errUnavailable:     "Sistema em manutenção.",
+	errMalformed:       "Não foi possível ler a requisição.",
+	errQuantity:        "A quantidade deve ser um número inteiro maior que zero.",
+	errNoItems:         "O pedido não tem itens.",
+	errNoSuchProduct:   "Produto não encontrado.",
+	errOutOfStock:      "Produto sem estoque suficiente.",
+	errNoDelivery:      "Não há entrega para este endereço com o frete informado.",
+	errIncompleteBuyer: "Informe o nome e o e-mail do cliente.",
+	errNoSuchOrder:     "Pedido não encontrado.",
+	errOrderCanceled:   "O pedido foi cancelado.",
+	errOrderPaid:       "O pedido já foi pago.",
+}
+
+// refusal is the body of an API call that failed, usually inside a 200.
+type refusal struct {
+	OK      bool      `json:"ok"`
+	Code    errorCode `json:"erro"`
+	Message string    `json:"mensagem"`
+	Item    string    `json:"codigo,omitempty"`
+}
+
+func refuse(code errorCode) *refusal { return refuseItem(code, "") }
+
+func refuseItem(code errorCode, item string) *refusal {
+	return &refusal{Code: code, Message: messages[code], Item: item}
+}
