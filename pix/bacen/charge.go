@@ -1,0 +1,134 @@
+package bacen
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/pix"
+)
+
+const efiNoCharge = "cobranca_nao_encontrada"
+
+// CreateCharge issues the charge, with the Reference as its txid. It reads
+// before it writes, because a repeated PUT replaces a charge instead of
+// replaying the first answer. A charge of another amount is an error.
+func (c *Client) CreateCharge(ctx context.Context, request pix.ChargeRequest) (pix.Charge, error) {
+	body, err := newCobRequest(request, c.config.Key)
+	if err != nil {
+		return pix.Charge{}, err
+	}
+	key := pix.ChargeKey{Reference: request.Reference}
+	charge, err := c.Charge(ctx, key)
+	if errors.Is(err, pix.ErrNoCharge) {
+		charge, err = c.putCharge(ctx, key, body)
+	}
+	switch {
+	case err != nil:
+		return pix.Charge{}, err
+	case charge.Amount != request.Amount:
+		err = fmt.Errorf("the PSP has it at %s, not %s", charge.Amount, request.Amount)
+	case !charge.Closed && len(charge.Payments) == 0 && (charge.Code == "" || charge.ExpiresAt.IsZero()):
+		err = errors.New("the PSP gave it no BR Code or no deadline")
+	default:
+		return charge, nil
+	}
+	return pix.Charge{}, commerce.Fail(commerce.UnknownOutcome, fmt.Errorf("creating the charge: %w", err))
+}
+
+func (c *Client) putCharge(ctx context.Context, key pix.ChargeKey, body cobRequest) (pix.Charge, error) {
+	answer, err := c.send(ctx, call{"creating the charge", http.MethodPut, "/cob/" + key.Reference, body})
+	if err != nil {
+		return pix.Charge{}, err
+	}
+	if !answer.ok() && !answer.isRejection() {
+		return pix.Charge{}, answer.failure()
+	}
+	if answer.ok() && len(answer.Body) > 0 {
+		charge, err := c.parseCharge(answer.Body, key.Reference)
+		if err == nil {
+			return charge, nil
+		}
+		// The answer to a PUT never lists payments.
+		if !errors.Is(err, errPaymentNotListed) {
+			return pix.Charge{}, answer.untrusted(err)
+		}
+	}
+	// An earlier call, still in flight at the first read, may have landed since.
+	charge, err := c.Charge(ctx, key)
+	switch {
+	case err == nil:
+		return charge, nil
+	case answer.ok(), answer.Status == http.StatusConflict, !errors.Is(err, pix.ErrNoCharge):
+		return pix.Charge{}, answer.undecided(err)
+	case answer.problem().blamesKey():
+		return pix.Charge{}, answer.fail(commerce.Misconfigured, "check that key is a Pix key of this account")
+	default:
+		return pix.Charge{}, answer.fail(commerce.Refused, "")
+	}
+}
+
+// Charge reads a charge and its payments. One that is for another Pix key, or
+// that is paid but lists no payment, is an error.
+func (c *Client) Charge(ctx context.Context, key pix.ChargeKey) (pix.Charge, error) {
+	if err := checkReference(key); err != nil {
+		return pix.Charge{}, err
+	}
+	answer, err := c.send(ctx, call{"reading the charge", http.MethodGet, "/cob/" + key.Reference, nil})
+	switch {
+	case err != nil:
+		return pix.Charge{}, err
+	case answer.saysMissing(efiNoCharge):
+		return pix.Charge{}, commerce.Fail(commerce.Refused, pix.ErrNoCharge)
+	case !answer.ok():
+		return pix.Charge{}, answer.failure()
+	}
+	charge, err := c.parseCharge(answer.Body, key.Reference)
+	switch {
+	case errors.Is(err, errPaymentNotListed):
+		return pix.Charge{}, commerce.Fail(commerce.NothingHappened, err)
+	case err != nil:
+		return pix.Charge{}, answer.untrusted(err)
+	}
+	return charge, nil
+}
+
+// RemoveCharge makes a charge unpayable. If the PSP declines, that is an error
+// unless a read shows the charge to be paid, removed, expired or unknown.
+func (c *Client) RemoveCharge(ctx context.Context, key pix.ChargeKey) error {
+	if err := checkReference(key); err != nil {
+		return err
+	}
+	body := map[string]string{"status": statusRemovedByUs}
+	answer, err := c.send(ctx, call{"removing the charge", http.MethodPatch, "/cob/" + key.Reference, body})
+	switch {
+	case err != nil:
+		return err
+	case answer.ok(), answer.saysMissing(efiNoCharge):
+		return nil
+	case !answer.isRejection():
+		return answer.failure()
+	}
+	charge, err := c.Charge(ctx, key)
+	switch {
+	case errors.Is(err, pix.ErrNoCharge), errors.Is(err, errPaymentNotListed):
+		return nil
+	case err != nil:
+		return err
+	}
+	expired := !charge.ExpiresAt.IsZero() && c.host.Now().After(charge.ExpiresAt)
+	if charge.Closed || expired || len(charge.Payments) > 0 {
+		return nil
+	}
+	// A payment in flight may be the cause, so this is worth another try.
+	return answer.fail(commerce.NothingHappened, "the charge can still be paid")
+}
+
+func checkReference(key pix.ChargeKey) error {
+	if !txidPattern.MatchString(key.Reference) {
+		return invalid("a charge's reference must be 26 to 35 letters and digits")
+	}
+	return nil
+}

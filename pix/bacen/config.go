@@ -1,0 +1,244 @@
+package bacen
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/pix/brcode"
+)
+
+// Config describes one account at a PSP. Any value may hold {env.NAME} or
+// {file.PATH}, which [New] resolves.
+type Config struct {
+	// BaseURL is the address below which the PSP serves /cob, /pix and /webhook,
+	// such as https://pix.example.com/api/v2. Required. Plain HTTP is allowed
+	// only on loopback.
+	BaseURL string `json:"base_url,omitempty"`
+	// TokenURL is the PSP's OAuth 2 token endpoint. Required. Plain HTTP is
+	// allowed only on loopback.
+	TokenURL string `json:"token_url,omitempty"`
+	// Key is the Pix key that receives the money, as it is registered: a CPF or
+	// CNPJ without punctuation, an e-mail address, a phone number starting with
+	// +55, or a random key. Required.
+	Key string `json:"key,omitempty"`
+	// ClientID is the OAuth client's id. Required.
+	ClientID string `json:"client_id,omitempty"`
+	// ClientSecret is the OAuth client's secret. Leave it out if the PSP knows
+	// the client by its certificate alone.
+	ClientSecret string `json:"client_secret,omitempty"`
+
+	// Certificate is the name of the file with the client certificate for mutual
+	// TLS: PEM, with or without the private key, or PKCS#12 (.p12, .pfx). The
+	// intermediates in it are sent too. Required, except in a sandbox.
+	Certificate string `json:"certificate,omitempty"`
+	// CertificateKey is the name of the PEM file with the unencrypted private
+	// key, if Certificate is a PEM file without one.
+	CertificateKey string `json:"certificate_key,omitempty"`
+	// CertificatePassword opens a PKCS#12 file. Default: the empty password.
+	CertificatePassword string `json:"certificate_password,omitempty"`
+	// RootCA is the name of a PEM file with authorities that may sign the PSP's
+	// server certificate, besides those of the system.
+	RootCA string `json:"root_ca,omitempty"`
+
+	// Scopes are asked for with each token. Default: cob.write, cob.read,
+	// pix.write, pix.read, webhook.write and webhook.read. An empty list, unlike
+	// a missing one, sends no scope.
+	Scopes []string `json:"scopes,omitzero"`
+	// TokenAuth is where a token request has the client's id and secret: "basic"
+	// (the Authorization header; the default) or "body".
+	TokenAuth string `json:"token_auth,omitempty"`
+	// TokenFormat is the encoding of a token request: "form" (the default) or
+	// "json".
+	TokenFormat string `json:"token_format,omitempty"`
+	// Headers are added to every API call, but not to token requests.
+	Headers map[string]string `json:"headers,omitempty"`
+	// Query parameters are added to every API call, but not to token requests.
+	Query map[string]string `json:"query,omitempty"`
+
+	// Sandbox declares that no real money moves through this account. It changes
+	// no address.
+	Sandbox bool `json:"sandbox,omitempty"`
+	// MerchantName goes into the BR Code if the PSP returns only a location. The
+	// payer's bank shows the account's holder instead. Default: LOJA.
+	MerchantName string `json:"merchant_name,omitempty"`
+	// MerchantCity is used like MerchantName. Default: BRASIL.
+	MerchantCity string `json:"merchant_city,omitempty"`
+}
+
+// Validate does the checks that need no environment and no file. Values with a
+// reference in them are left for [New] to check. Each error names its setting.
+func (c Config) Validate() error {
+	return c.check(func(value string) bool {
+		return strings.Contains(value, "{env.") || strings.Contains(value, "{file.")
+	})
+}
+
+// setting is one text of a Config and the rule for it, if it has any.
+type setting struct {
+	name     string
+	value    *string
+	required bool
+	check    func(string) error
+}
+
+func (c *Config) settings() []setting {
+	settings := []setting{
+		{"base_url", &c.BaseURL, true, checkBaseURL},
+		{"token_url", &c.TokenURL, true, checkURL},
+		{"key", &c.Key, true, checkKey},
+		{"client_id", &c.ClientID, true, nil},
+		{"client_secret", &c.ClientSecret, false, nil},
+		{"certificate", &c.Certificate, !c.Sandbox, checkFileName},
+		{"certificate_key", &c.CertificateKey, false, checkFileName},
+		{"certificate_password", &c.CertificatePassword, false, nil},
+		{"root_ca", &c.RootCA, false, checkFileName},
+		{"token_auth", &c.TokenAuth, false, oneOf("basic", "body")},
+		{"token_format", &c.TokenFormat, false, oneOf("form", "json")},
+		{"merchant_name", &c.MerchantName, false, checkLabel},
+		{"merchant_city", &c.MerchantCity, false, checkLabel},
+	}
+	for i := range c.Scopes {
+		settings = append(settings, setting{"scopes", &c.Scopes[i], true, nil})
+	}
+	return settings
+}
+
+func (c Config) check(isUnresolved func(string) bool) error {
+	var problems []error
+	for _, s := range c.settings() {
+		switch value := *s.value; {
+		case value == "" && s.required:
+			problems = append(problems, fmt.Errorf("%s: a value is required", s.name))
+		case value != "" && s.check != nil && !isUnresolved(value):
+			if err := s.check(value); err != nil {
+				problems = append(problems, fmt.Errorf("%s: %w", s.name, err))
+			}
+		}
+	}
+	if c.Certificate == "" && c.CertificateKey != "" {
+		problems = append(problems, errors.New("certificate_key: it needs certificate too"))
+	}
+	if c.Certificate == "" && c.CertificatePassword != "" {
+		problems = append(problems, errors.New("certificate_password: it needs certificate too"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Headers)) {
+		if err := checkHeader(name, c.Headers[name]); err != nil {
+			problems = append(problems, fmt.Errorf("headers: %q %w", name, err))
+		}
+	}
+	if _, ok := c.Query[""]; ok {
+		problems = append(problems, errors.New("query: a parameter has no name"))
+	}
+	return errors.Join(problems...)
+}
+
+// resolve returns a checked copy with references replaced and defaults set.
+func (c Config) resolve(h host.Host) (Config, error) {
+	c.Scopes, c.Headers, c.Query = slices.Clone(c.Scopes), maps.Clone(c.Headers), maps.Clone(c.Query)
+	var problems []error
+	resolve := func(name, value string) string {
+		resolved, err := h.Resolve(value)
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", name, err))
+		}
+		return resolved
+	}
+	for _, s := range c.settings() {
+		*s.value = resolve(s.name, *s.value)
+	}
+	for name, value := range c.Headers {
+		c.Headers[name] = resolve("headers: "+name, value)
+	}
+	for name, value := range c.Query {
+		c.Query[name] = resolve("query: "+name, value)
+	}
+	if len(problems) > 0 {
+		return Config{}, errors.Join(problems...)
+	}
+	if c.Scopes == nil {
+		c.Scopes = []string{"cob.write", "cob.read", "pix.write", "pix.read", "webhook.write", "webhook.read"}
+	}
+	c.BaseURL = strings.TrimRight(c.BaseURL, "/")
+	c.MerchantName, c.MerchantCity = cmp.Or(c.MerchantName, "LOJA"), cmp.Or(c.MerchantCity, "BRASIL")
+	return c, c.check(func(string) bool { return false })
+}
+
+func checkURL(text string) error {
+	address, err := host.ParseBaseURL(text)
+	if err != nil {
+		return err
+	}
+	ip, _ := netip.ParseAddr(address.Hostname())
+	if address.Scheme == "http" && address.Hostname() != "localhost" && !ip.IsLoopback() {
+		return errors.New("plain http would expose the credentials and is allowed only on loopback; use https")
+	}
+	return nil
+}
+
+func checkBaseURL(text string) error {
+	if strings.ContainsAny(text, "?#") {
+		return errors.New("the address must end with its path; put parameters in the query setting")
+	}
+	return checkURL(text)
+}
+
+var (
+	keyPattern      = regexp.MustCompile(`^[!-~]{1,77}$`)
+	punctuatedTaxID = regexp.MustCompile(`^(\d{3}\.\d{3}\.\d{3}|\w{2}\.\w{3}\.\w{3}/\w{4})-\d{2}$`)
+)
+
+func checkKey(key string) error {
+	if !keyPattern.MatchString(key) {
+		return errors.New("a Pix key has at most 77 ASCII characters and no space")
+	}
+	if punctuatedTaxID.MatchString(key) {
+		return errors.New("write a CPF or CNPJ without punctuation")
+	}
+	return nil
+}
+
+// checkFileName keeps a private key, given in place of its file's name, from
+// being quoted in the error about a missing file.
+func checkFileName(name string) error {
+	if len(name) > 512 || strings.Contains(name, "-----BEGIN") || strings.ContainsAny(name, "\n\x00") {
+		return errors.New("give the file's name, not its content (so no {file.PATH} here)")
+	}
+	return nil
+}
+
+func checkLabel(text string) error {
+	if _, err := brcode.Dynamic("pix.example.com", text, text); err != nil {
+		return errors.New("use only Latin letters, digits and plain punctuation")
+	}
+	return nil
+}
+
+func checkHeader(name, value string) error {
+	switch {
+	case !httpguts.ValidHeaderFieldName(name):
+		return errors.New("is not a header's name")
+	case slices.Contains([]string{"authorization", "content-length", "content-type", "host"}, strings.ToLower(name)):
+		return errors.New("is set by the client itself; remove it")
+	case !httpguts.ValidHeaderFieldValue(value):
+		return errors.New("has a line break or a control character in its value")
+	}
+	return nil
+}
+
+func oneOf(first, second string) func(string) error {
+	return func(value string) error {
+		if value != first && value != second {
+			return fmt.Errorf("must be %s or %s", first, second)
+		}
+		return nil
+	}
+}
