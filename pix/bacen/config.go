@@ -5,15 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/net/http/httpguts"
-
 	"github.com/caddybcp/caddy-bcp/host"
-	"github.com/caddybcp/caddy-bcp/pix/brcode"
 )
 
 // Config describes one account at a PSP. Any value may hold {env.NAME} or
@@ -170,75 +165,4 @@ func (c Config) resolve(h host.Host) (Config, error) {
 	c.BaseURL = strings.TrimRight(c.BaseURL, "/")
 	c.MerchantName, c.MerchantCity = cmp.Or(c.MerchantName, "LOJA"), cmp.Or(c.MerchantCity, "BRASIL")
 	return c, c.check(func(string) bool { return false })
-}
-
-func checkURL(text string) error {
-	address, err := host.ParseBaseURL(text)
-	if err != nil {
-		return err
-	}
-	ip, _ := netip.ParseAddr(address.Hostname())
-	if address.Scheme == "http" && address.Hostname() != "localhost" && !ip.IsLoopback() {
-		return errors.New("plain http would expose the credentials and is allowed only on loopback; use https")
-	}
-	return nil
-}
-
-func checkBaseURL(text string) error {
-	if strings.ContainsAny(text, "?#") {
-		return errors.New("the address must end with its path; put parameters in the query setting")
-	}
-	return checkURL(text)
-}
-
-var (
-	keyPattern      = regexp.MustCompile(`^[!-~]{1,77}$`)
-	punctuatedTaxID = regexp.MustCompile(`^(\d{3}\.\d{3}\.\d{3}|\w{2}\.\w{3}\.\w{3}/\w{4})-\d{2}$`)
-)
-
-func checkKey(key string) error {
-	if !keyPattern.MatchString(key) {
-		return errors.New("a Pix key has at most 77 ASCII characters and no space")
-	}
-	if punctuatedTaxID.MatchString(key) {
-		return errors.New("write a CPF or CNPJ without punctuation")
-	}
-	return nil
-}
-
-// checkFileName keeps a private key, given in place of its file's name, from
-// being quoted in the error about a missing file.
-func checkFileName(name string) error {
-	if len(name) > 512 || strings.Contains(name, "-----BEGIN") || strings.ContainsAny(name, "\n\x00") {
-		return errors.New("give the file's name, not its content (so no {file.PATH} here)")
-	}
-	return nil
-}
-
-func checkLabel(text string) error {
-	if _, err := brcode.Dynamic("pix.example.com", text, text); err != nil {
-		return errors.New("use only Latin letters, digits and plain punctuation")
-	}
-	return nil
-}
-
-func checkHeader(name, value string) error {
-	switch {
-	case !httpguts.ValidHeaderFieldName(name):
-		return errors.New("is not a header's name")
-	case slices.Contains([]string{"authorization", "content-length", "content-type", "host"}, strings.ToLower(name)):
-		return errors.New("is set by the client itself; remove it")
-	case !httpguts.ValidHeaderFieldValue(value):
-		return errors.New("has a line break or a control character in its value")
-	}
-	return nil
-}
-
-func oneOf(first, second string) func(string) error {
-	return func(value string) error {
-		if value != first && value != second {
-			return fmt.Errorf("must be %s or %s", first, second)
-		}
-		return nil
-	}
 }
