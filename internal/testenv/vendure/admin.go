@@ -11,21 +11,53 @@ import (
 
 var client = &http.Client{Timeout: time.Minute}
 
+// response is Vendure's answer to one request.
+type response struct {
+	Data   jsontext.Value `json:"data"`
+	Errors []struct {
+		Message    string `json:"message"`
+		Extensions struct {
+			Code string `json:"code"`
+		} `json:"extensions"`
+	} `json:"errors"`
+
+	token string
+}
+
 // Admin runs a GraphQL document as the administrator, and fails the test if the
 // reply has errors. The reply's data is decoded into into, unless that is nil;
 // field names match in any case, so they need no tags.
+//
+// A "logout" ends every session of the administrator, which is how a test makes
+// an adapter's token expire. Admin itself then logs in again.
 func (s *Server) Admin(t testing.TB, query string, variables map[string]any, into any) {
 	t.Helper()
-	s.post(t, query, variables, into)
+	s.adminMu.Lock()
+	defer s.adminMu.Unlock()
+
+	answer := s.post(t, query, variables)
+	if len(answer.Errors) > 0 && answer.Errors[0].Extensions.Code == "FORBIDDEN" {
+		s.logIn(t)
+		answer = s.post(t, query, variables)
+	}
+	if len(answer.Errors) > 0 {
+		t.Fatalf("Vendure answered %v\nto %s", answer.Errors, query)
+	}
+	if into == nil {
+		return
+	}
+	if err := json.Unmarshal(answer.Data, into, json.MatchCaseInsensitiveNames(true)); err != nil {
+		t.Fatalf("decoding %s: %v", answer.Data, err)
+	}
 }
 
 func (s *Server) logIn(t testing.TB) {
 	t.Helper()
-	header := s.post(t, `mutation($username: String!, $password: String!) {
+	answer := s.post(t, `mutation($username: String!, $password: String!) {
 		login(username: $username, password: $password) { __typename }
-	}`, map[string]any{"username": s.Username, "password": s.Password}, nil)
-	if s.adminToken = header.Get("Vendure-Auth-Token"); s.adminToken == "" {
-		t.Fatal("Vendure gave its administrator no token")
+	}`, object{"username": s.Username, "password": s.Password})
+	if s.adminToken = answer.token; s.adminToken == "" {
+		t.Fatalf("Vendure gave its administrator no token: %s %v", answer.Data, answer.Errors)
 	}
 }
 
@@ -43,7 +75,7 @@ func (s *Server) mutate(t testing.TB, query string, variables map[string]any) (i
 	return id
 }
 
-func (s *Server) post(t testing.TB, query string, variables map[string]any, into any) http.Header {
+func (s *Server) post(t testing.TB, query string, variables map[string]any) response {
 	t.Helper()
 	body, err := json.Marshal(map[string]any{"query": query, "variables": variables})
 	if err != nil {
@@ -63,20 +95,9 @@ func (s *Server) post(t testing.TB, query string, variables map[string]any, into
 	}
 	defer resp.Body.Close()
 
-	var reply struct {
-		Data   jsontext.Value `json:"data"`
-		Errors jsontext.Value `json:"errors"`
-	}
-	if err := json.UnmarshalRead(resp.Body, &reply); err != nil {
+	answer := response{token: resp.Header.Get("Vendure-Auth-Token")}
+	if err := json.UnmarshalRead(resp.Body, &answer); err != nil {
 		t.Fatalf("reading Vendure's reply (%s): %v", resp.Status, err)
 	}
-	if reply.Errors != nil {
-		t.Fatalf("Vendure answered %s\nto %s", reply.Errors, query)
-	}
-	if into != nil {
-		if err := json.Unmarshal(reply.Data, into, json.MatchCaseInsensitiveNames(true)); err != nil {
-			t.Fatalf("decoding %s: %v", reply.Data, err)
-		}
-	}
-	return resp.Header
+	return answer
 }

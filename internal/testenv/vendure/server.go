@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -28,6 +29,7 @@ type Server struct {
 	Variants        Variants
 	ShippingMethods ShippingMethods
 
+	adminMu    sync.Mutex
 	adminToken string
 }
 

@@ -58,4 +58,13 @@ func TestShop(t *testing.T) {
 			t.Errorf("orders = %+v, want %+v", got, want)
 		}
 	})
+
+	t.Run("is administered again after a logout", func(t *testing.T) {
+		s.Admin(t, `mutation { logout { success } }`, nil, nil)
+		var reply struct{ Me struct{ Identifier string } }
+		s.Admin(t, `{ me { identifier } }`, nil, &reply)
+		if reply.Me.Identifier != s.Username {
+			t.Errorf("logged in as %q, want %q", reply.Me.Identifier, s.Username)
+		}
+	})
 }

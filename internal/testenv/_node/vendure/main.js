@@ -8,6 +8,9 @@ if (process.env.VENDURE_DISABLE_TELEMETRY !== 'true') {
   throw new Error('set VENDURE_DISABLE_TELEMETRY=true, or Vendure reports to its makers');
 }
 const [identifier, password] = process.argv.slice(2);
+if (!identifier || !password) {
+  throw new Error('usage: main.js USERNAME PASSWORD');
+}
 
 process.stdin.on('end', () => process.exit()).resume();
 
