@@ -1,0 +1,86 @@
+// Package oracle judges JSON documents by BCP's official schemas, which it reads
+// from ../shared/spec/bcp, and by the rules that BCP states only in prose. It is
+// safe for concurrent use.
+package oracle
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+const (
+	checkoutCapability = "br.dev.bcp.shopping.checkout"
+	orderCapability    = "br.dev.bcp.shopping.order"
+	taxCapability      = "br.dev.bcp.shopping.tax"
+	pixHandler         = "br.dev.bcp.pix"
+
+	profileSchema = "https://bcp.dev.br/discovery/profile.json"
+	errorSchema   = "https://bcp.dev.br/schemas/shopping/types/error_response.json"
+	pixSchema     = "https://bcp.dev.br/schemas/handlers/pix/pix.json"
+)
+
+// BusinessProfile judges a shop's discovery document.
+func BusinessProfile(body []byte) error { return judgeProfile(body, "business") }
+
+// PlatformProfile judges an agent's discovery document.
+func PlatformProfile(body []byte) error { return judgeProfile(body, "platform") }
+
+// Checkout judges the response to a checkout operation, with the extensions
+// that it lists itself. An error response is a valid one.
+func Checkout(body []byte) error {
+	return judgeResponse(body, checkoutCapability,
+		checkPixInstruments, checkTaxEntry, checkSum, checkContinuation)
+}
+
+// Order judges an order as it is read or sent to a webhook, with the extensions
+// that it lists itself. An error response is a valid one.
+func Order(body []byte) error {
+	return judgeResponse(body, orderCapability, checkTaxEntry)
+}
+
+func judgeProfile(body []byte, party string) error {
+	doc, err := parse(body)
+	if err != nil {
+		return err
+	}
+	return errors.Join(validate(profileSchema+"#/$defs/"+party+"_profile", body), checkPixHandlers(doc, party))
+}
+
+func judgeResponse(body []byte, root string, rules ...func(document) error) error {
+	doc, err := parse(body)
+	if err != nil {
+		return err
+	}
+	if doc.UCP.Status == "error" {
+		return validate(errorSchema, body)
+	}
+	faults := []error{checkCapabilities(doc, body, root), checkPixHandlers(doc, "response")}
+	for _, rule := range rules {
+		faults = append(faults, rule(doc))
+	}
+	return errors.Join(faults...)
+}
+
+func checkCapabilities(doc document, body []byte, root string) error {
+	official, err := loadSchemas()
+	if err != nil {
+		return err
+	}
+	faults := []error{validate(official.byName[root].ID, body)}
+	for _, name := range slices.Sorted(maps.Keys(doc.UCP.Capabilities)) {
+		extension, known := official.byName[name]
+		_, extendsRoot := extension.Defs[root]
+		switch {
+		case name == root:
+		case !known:
+			faults = append(faults, fmt.Errorf("ucp.capabilities lists %s, which BCP does not define", name))
+		case !extendsRoot:
+			faults = append(faults, fmt.Errorf("ucp.capabilities lists %s, which does not extend %s", name, root))
+		default:
+			faults = append(faults, validate(extension.ID+"#/$defs/"+root, body))
+		}
+	}
+	return errors.Join(faults...)
+}
