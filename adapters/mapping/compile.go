@@ -1,0 +1,65 @@
+package mapping
+
+import (
+	"net/url"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/steps"
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/host"
+)
+
+const formatVersion = "1"
+
+func compile(file *source.File, base *url.URL, given map[string]string, h host.Host) (*Shop, error) {
+	root := file.Root
+	// The version comes first: a later one may have keys that this one lacks.
+	if version := root.Need("mapping"); version.Text() != formatVersion {
+		version.Fail("this gateway reads mapping: %s, not mapping: %s", formatVersion, version.Text())
+	}
+	root.Only("mapping", "settings", "requires", "coupons", "shipping", "settling_time", "headers", "auth", "errors",
+		"quote", "shop_order", "place", "find", "mark_paid", "cancel", "order", "webhook")
+	scope, settings := compileSettings(root.Get("settings"), given, h)
+	api := steps.NewAPI(root, scope, settings, base, h)
+	shop := &Shop{traits: compileTraits(root)}
+
+	basket := withBasket(scope).With("kept", steps.KeptType(root))
+	shop.quote = compileQuote(root.Need("quote"), api, basket, shop.traits)
+	purchase := withPurchase(basket)
+	orders := orderCompiler{root: root, api: api, scope: purchase, reader: compileShopOrder(root.Get("shop_order"), purchase)}
+	shop.place = orders.compile(adapters.OpPlace)
+	shop.find = orders.compile(adapters.OpFind)
+	shop.pay = orders.compile(adapters.OpMarkPaid)
+	shop.cancel = orders.compile(adapters.OpCancel)
+	shop.order = orders.compile(adapters.OpOrder)
+	shop.traits.Lacks = orders.lacks
+	if shop.webhook = compileWebhook(root.Get("webhook"), scope, settings, h.Logger); shop.webhook == nil {
+		shop.traits.Lacks = append(shop.traits.Lacks, adapters.OpNotify)
+	}
+	if err := file.Err(); err != nil {
+		return nil, err
+	}
+	return shop, nil
+}
+
+func compileTraits(root source.Node) adapters.Traits {
+	traits := adapters.Traits{
+		NoCoupons:  !root.Get("coupons").Bool(true),
+		NoShipping: !root.Get("shipping").Bool(true),
+	}
+	var requirable []string
+	for _, field := range commerce.Requirable() {
+		requirable = append(requirable, string(field))
+	}
+	for _, entry := range root.Get("requires").OneOrMore() {
+		traits.Requires = append(traits.Requires, commerce.Field(entry.OneOf(requirable...)))
+	}
+	if node := root.Get("settling_time"); node.Present() {
+		if traits.SettlingTime, _ = time.ParseDuration(node.Text()); traits.SettlingTime <= 0 {
+			node.Fail("settling_time must be a duration such as 30s or 2m")
+		}
+	}
+	return traits
+}

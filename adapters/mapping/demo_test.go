@@ -1,0 +1,134 @@
+package mapping_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping"
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/host"
+)
+
+const demoFile = "../../examples/demo/shop.yaml"
+
+var demoSettings = map[string]string{"token": secret, "webhook_secret": "<assinatura>"}
+
+type demo struct {
+	*mapping.Shop
+	backend *legacyshop.Shop
+}
+
+func startDemo(t *testing.T) demo {
+	backend := legacyshop.New(legacyshop.Options{Token: secret, WebhookSecret: demoSettings["webhook_secret"]})
+	server := httptest.NewServer(backend)
+	t.Cleanup(server.Close)
+	t.Cleanup(backend.Close)
+	return demo{must(mapping.New(mapping.Config{File: demoFile, URL: server.URL, Settings: demoSettings}, host.System()))(t), backend}
+}
+
+func (d demo) control(t *testing.T, path, body string) {
+	t.Helper()
+	reply := httptest.NewRecorder()
+	d.backend.ServeHTTP(reply, httptest.NewRequest(http.MethodPost, "/control/"+path, strings.NewReader(body)))
+	equal(t, "the control's status", reply.Code, http.StatusOK)
+}
+
+func coffee() commerce.Basket {
+	return commerce.Basket{
+		Items: []commerce.Item{{ID: "cafe-500g", Quantity: 30}}, Coupons: []string{"dez"},
+		Buyer: ana, Address: &paulista, ShippingOption: "pac",
+	}
+}
+
+func TestDemoQuote(t *testing.T) {
+	shop, basket := startDemo(t), coffee()
+	basket.Items = append(basket.Items, commerce.Item{ID: "vaso", Quantity: 2}, commerce.Item{ID: "nada", Quantity: 1})
+	basket.Coupons = append(basket.Coupons, "CEM")
+	quote := must(shop.Quote(t.Context(), basket, &adapters.MemoryState{}))(t)
+	equal(t, "problems", summaries(quote.Problems),
+		[]string{"item_unavailable item nada", "out_of_stock item vaso", "discount_code_invalid coupon CEM warning"})
+	quote.Problems = nil
+	equal(t, "quote", quote, commerce.Quote{
+		Items:         []commerce.QuotedItem{{ID: "cafe-500g", Title: "Café Torrado 500g", Quantity: 30, UnitPrice: 3990, Subtotal: 119700}},
+		Discounts:     []commerce.Discount{{Code: "dez", Title: "Cupom DEZ", Amount: 11970}},
+		NeedsShipping: true,
+		ShippingOptions: []commerce.ShippingOption{
+			{ID: "pac", Title: "PAC", Description: "7 dias úteis", Price: 1500},
+			{ID: "sedex", Title: "SEDEX", Description: "2 dias úteis", Price: 3000},
+		},
+		Shipping: 1500, Total: 109230,
+	})
+}
+
+func TestDemoSellsDigitalGoodsWithoutAnAddress(t *testing.T) {
+	shop, purchase := startDemo(t), purchaseOf(commerce.Basket{Items: []commerce.Item{{ID: "ebook", Quantity: 1}}, Buyer: ana})
+	equal(t, "needs shipping", must(shop.Quote(t.Context(), purchase.Basket, purchase.State))(t).NeedsShipping, false)
+	equal(t, "total", must(shop.Place(t.Context(), purchase))(t).Total, 1999)
+}
+
+func TestDemoOrderFromPlaceToShipment(t *testing.T) {
+	shop, purchase, ctx := startDemo(t), purchaseOf(coffee()), t.Context()
+	notifications := make(chan adapters.Notification, 1)
+	gateway := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		notifications <- adapters.Notification{Header: r.Header, Body: body}
+	}))
+	defer gateway.Close()
+	shop.backend.SetWebhookURL(gateway.URL)
+
+	order := must(shop.Place(ctx, purchase))(t)
+	equal(t, "order", order, commerce.ShopOrder{ID: "1001", Status: commerce.OrderHeld, Total: 109230})
+	purchase.OrderID, purchase.Payment = order.ID, &commerce.Payment{Method: "pix", ID: "E1", Amount: order.Total}
+	succeed(t, shop.MarkPaid(ctx, purchase))
+	failsAs(t, shop.Cancel(ctx, purchase), commerce.Refused)
+	equal(t, "the merchant's view", shop.backend.Orders(), []legacyshop.Order{{
+		ID: "1001", Status: "paid", Total: 109230, Reference: reference, Note: "Pedido feito pelo agente " + agent,
+		Buyer:    legacyshop.Buyer{Name: "Ana Lima", Email: ana.Email, Document: ana.TaxID, Phone: ana.Phone},
+		Address:  legacyshop.Address{Street: "Av. Paulista", Number: "1000", District: "Bela Vista", City: "São Paulo", State: "SP", PostalCode: "01310-100"},
+		Shipping: "pac", PaymentID: "E1", PaymentAmount: "R$ 1.092,30",
+	}})
+
+	shop.control(t, "orders/1001", `{"status": "shipped", "tracking": "AA1BR"}`)
+	equal(t, "changed orders", must(shop.ChangedOrders(<-notifications))(t), []string{"1001"})
+	equal(t, "order", must(shop.Order(ctx, purchase))(t), commerce.ShopOrder{
+		ID: "1001", Status: commerce.OrderShipped, Total: 109230,
+		Shipments: []commerce.Shipment{{TrackingNumber: "AA1BR", TrackingURL: "https://rastreio.example/AA1BR"}},
+	})
+}
+
+func TestDemoCanceledOrderRefusesItsPayment(t *testing.T) {
+	shop, purchase := startDemo(t), purchaseOf(coffee())
+	purchase.OrderID = must(shop.Place(t.Context(), purchase))(t).ID
+	succeed(t, shop.Cancel(t.Context(), purchase))
+	purchase.Payment = &commerce.Payment{Method: "pix", ID: "E1", Amount: 109230}
+	failsAs(t, shop.MarkPaid(t.Context(), purchase), commerce.Refused)
+}
+
+func TestDemoPlaceFailures(t *testing.T) {
+	shop, purchase, ctx := startDemo(t), purchaseOf(coffee()), t.Context()
+	place := func(purchase adapters.Purchase, kind commerce.FailureKind, exists bool) []string {
+		t.Helper()
+		_, err := shop.Place(ctx, purchase)
+		problems := failsAs(t, err, kind).Problems
+		_, found, err := shop.Find(ctx, purchase)
+		succeed(t, err)
+		equal(t, "found", found, exists)
+		return summaries(problems)
+	}
+	soldOut, acre := purchase, purchase
+	soldOut.Basket.Items = []commerce.Item{{ID: "esgotado", Quantity: 1}}
+	acre.Basket.Address = &commerce.Address{State: "AC", PostalCode: "69900000"}
+	equal(t, "problems", place(soldOut, commerce.Refused, false), []string{"out_of_stock item esgotado"})
+	equal(t, "problems", place(acre, commerce.Refused, false), []string{"address_undeliverable address"})
+
+	shop.control(t, "faults", `{"operation": "place", "mode": "error"}`)
+	place(purchase, commerce.NothingHappened, false)
+	shop.control(t, "faults", `{"operation": "place", "mode": "drop_reply"}`)
+	place(purchase, commerce.UnknownOutcome, true)
+	equal(t, "orders", len(shop.backend.Orders()), 1)
+}

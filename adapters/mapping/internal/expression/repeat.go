@@ -1,0 +1,74 @@
+package expression
+
+import (
+	"cmp"
+
+	"github.com/expr-lang/expr/checker/nature"
+	"github.com/expr-lang/expr/types"
+
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
+)
+
+// RepeatKeys are the keys by which an entry of any list, be it of steps, of a
+// request or of a result, says how often it counts.
+var RepeatKeys = []string{"for_each", "as", "when"}
+
+// Repeat is an entry's for_each, as and when.
+type Repeat struct {
+	list, when *Scalar
+	// Name is the variable that holds the element. It is empty without for_each.
+	Name string
+	// Element is the type of that variable.
+	Element types.Type
+}
+
+// Repeat compiles an entry's RepeatKeys, and returns the scope of its other keys.
+func (s Scope) Repeat(entry source.Node) (Repeat, Scope) {
+	keys := map[string]source.Node{}
+	for _, member := range entry.Entries() {
+		if !member.QuotedKey {
+			keys[member.Key] = member
+		}
+	}
+	repeat := Repeat{list: s.List(keys["for_each"])}
+	as := keys["as"]
+	if list := repeat.list.only(); list != nil {
+		repeat.Name = cmp.Or(as.CheckName(as.Text()), "each")
+		if s.isTaken(repeat.Name) {
+			entry.Fail("the name %s is taken here; give this for_each another with as: NAME", repeat.Name)
+		}
+		repeat.Element = inferred{list.result.Elem(new(nature.Cache))}
+		s = s.derive(repeat.Name, repeat.Element, repeat.list)
+	} else if as.Present() {
+		as.Fail(`as names the element of a for_each, and there is none; a member of that name is written "as"`)
+	}
+	repeat.when = s.Condition(keys["when"])
+	return repeat, s
+}
+
+// Do calls do once for each time that the entry counts, in order.
+func (r Repeat) Do(variables Variables, do func(Variables) error) error {
+	if r.list == nil {
+		return r.doIfWanted(variables, do)
+	}
+	list, err := As(r.list, variables, value.List)
+	if err != nil {
+		return err
+	}
+	for _, element := range list {
+		if err := r.doIfWanted(variables.With(r.Name, element), do); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r Repeat) doIfWanted(variables Variables, do func(Variables) error) error {
+	if r.when != nil {
+		if wanted, err := As(r.when, variables, value.Bool); err != nil || !wanted {
+			return err
+		}
+	}
+	return do(variables)
+}

@@ -1,0 +1,133 @@
+package steps
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/types"
+
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
+)
+
+// anonymous is the name by which a step asks for no auth.
+const anonymous = "none"
+
+// auth is one way to tell the shop who calls. A nil auth tells it nothing.
+type auth struct {
+	name string
+	// sessions is nil if the credentials are sent as they are.
+	sessions *sessions
+
+	headers            []named
+	query              form
+	bearer             *expression.Scalar
+	username, password *expression.Scalar
+	// tokenAsBearer stands in where the file does not say how to send a token.
+	tokenAsBearer bool
+}
+
+func (api *API) compileAuths(section source.Node, scope expression.Scope, kept types.Type) {
+	for _, node := range section.OneOrMore() {
+		node.Only("name", "headers", "query", "basic", "bearer", "oauth2", "login")
+		name := node.Get("name")
+		if section.IsList() {
+			node.Need("name")
+		}
+		a := api.compileAuth(node, scope, kept)
+		a.name = name.CheckName(name.Text())
+		if a.name == anonymous || slices.ContainsFunc(api.auths, func(other *auth) bool { return other.name == a.name }) {
+			name.Fail("the auth name %s is taken", a.name)
+		}
+		api.auths = append(api.auths, a)
+	}
+}
+
+func (api *API) compileAuth(node source.Node, scope expression.Scope, kept types.Type) *auth {
+	a := &auth{}
+	switch origin := node.Either("oauth2", "login"); origin.Key {
+	case "oauth2":
+		a.sessions = newSessions(api.host.Now, api.compileOAuth2(origin, scope))
+	case "login":
+		a.sessions = newSessions(api.host.Now, api.compileLogin(origin, scope))
+	}
+	scope = scope.With("kept", kept)
+	if a.sessions != nil {
+		scope = scope.With("token", types.Any)
+	}
+	credential := func(node source.Node) *expression.Scalar { return scope.Secret(node, "token", "kept") }
+
+	a.headers = compileHeaders(node.Get("headers"), credential)
+	a.query = compileForm(node.Get("query"), scope.WithSecrets())
+	for _, parameter := range node.Get("query").Entries() {
+		credential(parameter)
+	}
+	node.Either("basic", "bearer")
+	a.bearer = credential(node.Get("bearer"))
+	basic := node.Get("basic")
+	basic.Only("username", "password")
+	if password := basic.Get("password"); password.Present() {
+		a.username, a.password = scope.WithSecrets().Text(basic.Need("username")), credential(password)
+	} else {
+		a.username = credential(basic.Need("username"))
+	}
+
+	a.tokenAsBearer = a.headers == nil && !node.Get("query").Present() && a.bearer == nil && a.username == nil
+	if a.tokenAsBearer && a.sessions == nil {
+		node.Fail("an auth needs at least one of: headers, query, basic, bearer, oauth2, login")
+	}
+	return a
+}
+
+func (api *API) chooseAuth(choice source.Node) *auth {
+	if !choice.Present() && len(api.auths) > 0 {
+		return api.auths[0]
+	}
+	names := []string{anonymous}
+	for _, a := range api.auths {
+		if a.name == choice.Text() {
+			return a
+		}
+		names = append(names, a.name)
+	}
+	if choice.Present() && choice.Text() != anonymous {
+		choice.Fail("no auth is named %s; there are: %s", choice.Text(), strings.TrimSuffix(strings.Join(names, ", "), ", "))
+	}
+	return nil
+}
+
+// present adds the credentials to a request.
+func (a *auth) present(request *http.Request, session *session, variables expression.Variables) error {
+	if a == nil {
+		return nil
+	}
+	if session != nil {
+		variables = variables.With("token", session.token)
+	}
+	bearer, err := a.bearer.Text(variables)
+	if err != nil {
+		return err
+	}
+	if a.tokenAsBearer {
+		bearer = session.token
+	}
+	if bearer != "" {
+		request.Header.Set("Authorization", "Bearer "+escapeHeader(bearer))
+	}
+	if a.username != nil {
+		username, err := a.username.Text(variables)
+		if err != nil {
+			return err
+		}
+		password, err := a.password.Text(variables)
+		if err != nil {
+			return err
+		}
+		request.SetBasicAuth(username, password)
+	}
+	if err := setHeaders(request.Header, a.headers, variables); err != nil {
+		return err
+	}
+	return a.query.addToQuery(request.URL, variables)
+}

@@ -1,0 +1,124 @@
+package steps
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
+)
+
+var bodyKinds = []string{"json", "form", "graphql"}
+
+// body is one of the bodyKinds.
+type body interface {
+	contentType() string
+	encode(expression.Variables) ([]byte, error)
+}
+
+// compileBody returns nil for a step that sends none.
+func compileBody(step source.Node, scope expression.Scope) body {
+	node, variables := step.Either(bodyKinds...), step.Get("variables")
+	if variables.Present() && node.Key != "graphql" {
+		variables.Fail("variables belong with graphql")
+	}
+	switch node.Key {
+	case "json":
+		if node.IsString() {
+			// Text with expressions in it would be sent as one JSON string.
+			return jsonBody{node.Position, compileObject(node, scope)}
+		}
+		return jsonBody{node.Position, scope.Template(node)}
+	case "form":
+		return compileForm(node, scope)
+	case "graphql":
+		return compileGraphQL(node, variables, scope)
+	}
+	return nil
+}
+
+func (form) contentType() string { return "application/x-www-form-urlencoded" }
+
+func (f form) encode(variables expression.Variables) ([]byte, error) {
+	values, err := f.values(variables)
+	return []byte(values.Encode()), err
+}
+
+type jsonBody struct {
+	source.Position
+	document expression.Template
+}
+
+func (jsonBody) contentType() string { return "application/json" }
+
+func (b jsonBody) encode(variables expression.Variables) ([]byte, error) {
+	document, err := b.document.Value(variables)
+	if err != nil {
+		return nil, err
+	}
+	content, err := value.ToJSON(document)
+	if err != nil {
+		return nil, b.Errorf("%w", err)
+	}
+	return content, nil
+}
+
+// graphQL is a JSON body whose document never changes.
+type graphQL struct {
+	jsonBody
+	document string
+}
+
+var (
+	graphQLComment  = regexp.MustCompile(`(?m)^\s*#.*$`)
+	graphQLQuery    = regexp.MustCompile(`^\s*(\{|query\b)`)
+	graphQLVariable = regexp.MustCompile(`\$(\w+)\s*:\s*[\w\[\]!]*?(!?)\s*([=,)$])`)
+)
+
+func compileGraphQL(node, variables source.Node, scope expression.Scope) graphQL {
+	document := graphQLComment.ReplaceAllString(node.Text(), "")
+	if strings.Contains(document, "$(") {
+		node.Fail("a GraphQL document cannot hold an expression; pass the value under variables")
+	}
+	if !variables.Present() || variables.IsMap() {
+		checkGraphQLVariables(document, node, variables)
+	}
+	envelope := graphQLEnvelope{document, compileObject(variables, scope)}
+	return graphQL{jsonBody{node.Position, envelope}, document}
+}
+
+// checkGraphQLVariables finds misspelt variables, which servers pass over.
+func checkGraphQLVariables(document string, node, variables source.Node) {
+	declared := map[string]bool{}
+	// Spaces may part declarations; with commas, no match swallows the next $.
+	declarations := graphQLVariable.FindAllStringSubmatch(strings.ReplaceAll(document, "$", ",$"), -1)
+	for _, declaration := range declarations {
+		declared[declaration[1]] = true
+	}
+	for _, given := range variables.Entries() {
+		if !declared[given.Key] && !strings.Contains(document, "$"+given.Key+":") {
+			given.Fail("the GraphQL document declares no $%s", given.Key)
+		}
+	}
+	for _, declaration := range declarations {
+		if name := declaration[1]; declaration[2] == "!" && declaration[3] != "=" && !variables.Get(name).Present() {
+			node.Fail("the GraphQL document requires $%s, which variables lacks", name)
+		}
+	}
+}
+
+func (g graphQL) isQuery() bool { return graphQLQuery.MatchString(g.document) }
+
+type graphQLEnvelope struct {
+	document  string
+	variables expression.Template
+}
+
+func (e graphQLEnvelope) Value(variables expression.Variables) (any, error) {
+	given, err := e.variables.Value(variables)
+	if given == nil {
+		given = map[string]any{}
+	}
+	return map[string]any{"query": e.document, "variables": given}, err
+}

@@ -1,0 +1,96 @@
+package steps
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"mime"
+	"net/http"
+	"net/url"
+	"unicode/utf8"
+
+	"github.com/expr-lang/expr/types"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
+	"github.com/caddybcp/caddy-bcp/host"
+)
+
+var replyType = types.Map{"status": types.Int, "headers": types.Any, "cookies": types.Any, "body": types.Any}
+
+// withReply returns the scope of what looks at the reply in hand.
+func withReply(scope expression.Scope) expression.Scope {
+	for name, of := range replyType {
+		scope = scope.With(name, of)
+	}
+	return scope
+}
+
+type reply struct {
+	host.Reply
+	cookies []*http.Cookie
+	body    any
+	// unreadable tells why the body is not in the step's format.
+	unreadable error
+}
+
+func readReply(raw host.Reply, format string) reply {
+	r := reply{Reply: raw, cookies: (&http.Response{Header: raw.Header}).Cookies()}
+	content := toUTF8(raw.Body, raw.Header)
+	switch {
+	case format == "text":
+		r.body = string(content)
+	case len(bytes.TrimSpace(content)) == 0:
+		// An empty 200 is also what a crashed PHP script sends.
+		if raw.Status == http.StatusOK {
+			r.unreadable = errors.New("it is empty")
+		}
+	case format == "form":
+		fields, err := url.ParseQuery(string(bytes.TrimSpace(content)))
+		if err != nil || !bytes.Contains(content, []byte("=")) || bytes.Contains(content, []byte("<")) {
+			r.unreadable = errors.New("it is not a form")
+		} else {
+			r.body = value.FromForm(fields)
+		}
+	default:
+		r.body, r.unreadable = value.FromJSON(content)
+	}
+	return r
+}
+
+// toUTF8 decodes the charset that a reply declares. Old servers declare Latin-1
+// for everything, so what is valid UTF-8 is taken for that.
+func toUTF8(content []byte, header http.Header) []byte {
+	_, parameters, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	if charset, err := htmlindex.Get(parameters["charset"]); err == nil && !utf8.Valid(content) {
+		if decoded, err := charset.NewDecoder().Bytes(content); err == nil {
+			return decoded
+		}
+	}
+	return content
+}
+
+// members is the reply as a value of replyType.
+func (r reply) members() map[string]any {
+	cookies := map[string]any{}
+	for _, cookie := range r.cookies {
+		cookies[cookie.Name] = cookie.Value
+	}
+	return map[string]any{"status": r.Status, "headers": value.FromHeader(r.Header), "cookies": cookies, "body": r.body}
+}
+
+func (r reply) addTo(variables expression.Variables) expression.Variables {
+	variables = maps.Clone(variables)
+	maps.Copy(variables, r.members())
+	return variables
+}
+
+// member reads down a path of objects, and is nil where the path ends.
+func member(v any, path ...string) any {
+	for _, name := range path {
+		object, _ := v.(map[string]any)
+		v = object[name]
+	}
+	return v
+}

@@ -1,0 +1,157 @@
+package steps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/host"
+)
+
+// Result is what a sequence that ran to its end leaves behind.
+type Result struct {
+	// Variables fit the scope that [API.Sequence] returned.
+	Variables expression.Variables
+	// Problems are those that rules noted.
+	Problems []commerce.Problem
+
+	cookies jar
+}
+
+// run is one execution of a sequence.
+type run struct {
+	*Sequence
+	memory *memory
+	// variables grow as the steps run.
+	variables expression.Variables
+	problems  []commerce.Problem
+	// tookEffect is set once a step has changed the shop.
+	tookEffect bool
+}
+
+// Run makes the calls. Its error is a [commerce.Failure].
+func (s *Sequence) Run(ctx context.Context, variables expression.Variables, state adapters.State) (Result, error) {
+	memory, err := loadMemory(state)
+	if err != nil {
+		return Result{}, commerce.Fail(commerce.Misconfigured, err)
+	}
+	results := map[string]any{}
+	r := &run{Sequence: s, memory: memory, variables: variables.With("steps", results).With("kept", memory.kept)}
+	maps.Copy(r.variables, s.api.settings)
+	for _, step := range s.steps {
+		if results[step.name], err = r.repeat(ctx, step); err != nil {
+			// A cart that was opened is worth having even so. If it cannot be
+			// saved, the step's failure is still the one to report.
+			_ = memory.save(ctx)
+			return Result{}, r.failure(step, err)
+		}
+	}
+	if err := memory.save(ctx); err != nil {
+		return Result{}, r.failure(s.steps[len(s.steps)-1], commerce.Fail(commerce.NothingHappened, err))
+	}
+	return Result{r.variables, r.problems, memory.cookies}, nil
+}
+
+// failure names the step in its error. Once the shop has been changed, no
+// failure may promise that it has not.
+func (r *run) failure(step *step, err error) error {
+	// Errors that are no Failure come from expressions, outside any exchange.
+	failure := commerce.Failure{Kind: commerce.Misconfigured, Err: err}
+	if known, ok := errors.AsType[*commerce.Failure](err); ok {
+		failure = *known
+	} else if errors.Is(err, errDotSegment) {
+		failure.Kind = commerce.Refused
+		failure.Problems = []commerce.Problem{{Code: commerce.CodeInvalid, Message: "A loja não aceita um dos códigos informados."}}
+	}
+	if r.tookEffect && failure.Kind != commerce.UnknownOutcome {
+		failure = commerce.Failure{Kind: commerce.UnknownOutcome, Err: fmt.Errorf("after a step took effect: %w", failure.Err)}
+	}
+	failure.Err = step.Errorf("%s, step %s: %w", r.name, step.name, failure.Err)
+	return &failure
+}
+
+// repeat runs a step as often as it counts, and returns the value of steps.NAME.
+func (r *run) repeat(ctx context.Context, step *step) (any, error) {
+	replies := []any{}
+	err := step.repeat.Do(r.variables, func(variables expression.Variables) error {
+		reply, err := r.once(ctx, step, variables)
+		members := reply.members()
+		if name := step.repeat.Name; name != "" {
+			members[name] = variables[name]
+		}
+		replies = append(replies, members)
+		return err
+	})
+	switch {
+	case step.repeat.Name != "":
+		return replies, err
+	case len(replies) == 0:
+		return nil, err
+	}
+	return replies[0], err
+}
+
+func (r *run) once(ctx context.Context, step *step, variables expression.Variables) (reply, error) {
+	reply, verdict, err := r.exchangeLoggedIn(ctx, step, variables)
+	if err != nil {
+		return reply, err
+	}
+	if verdict.outcome == note && verdict.problem.Blocks() && r.purpose != Quoting {
+		// Only a quote can tell the agent that a line was left out.
+		verdict.outcome = refuse
+	}
+	switch verdict.outcome {
+	case proceed, note:
+		r.tookEffect = r.tookEffect || step.effect
+	case refuse:
+		return reply, &commerce.Failure{Kind: commerce.Refused, Problems: []commerce.Problem{verdict.problem}, Err: verdict.cause}
+	case unavailable:
+		wait := host.RetryAfter(reply.Header, r.api.host.Now())
+		return reply, &commerce.Failure{Kind: commerce.NothingHappened, RetryAfter: wait, Err: verdict.cause}
+	case misconfigured, loginExpired:
+		return reply, commerce.Fail(commerce.Misconfigured, verdict.cause)
+	default:
+		return reply, commerce.Fail(commerce.UnknownOutcome, verdict.cause)
+	}
+	if verdict.outcome == note {
+		r.problems = append(r.problems, verdict.problem)
+	} else if err := r.capture(step, reply.addTo(variables)); err != nil {
+		return reply, err
+	}
+	return reply, r.saveAround(ctx, step)
+}
+
+// capture evaluates a step's keep and let.
+func (r *run) capture(step *step, withReply expression.Variables) error {
+	for _, entry := range step.keep {
+		kept, err := expression.As(entry.value, withReply, keepable)
+		if err != nil {
+			return err
+		}
+		r.memory.kept[entry.name] = kept
+	}
+	for _, entry := range step.let {
+		result, err := entry.value.Value(withReply)
+		if err != nil {
+			return err
+		}
+		withReply[entry.name], r.variables[entry.name] = result, result
+	}
+	return nil
+}
+
+// saveAround saves the memory before and after a step with an effect: find may
+// need it if the process ends there.
+func (r *run) saveAround(ctx context.Context, step *step) error {
+	if !step.effect {
+		return nil
+	}
+	if err := r.memory.save(ctx); err != nil {
+		return commerce.Fail(commerce.NothingHappened, err)
+	}
+	return nil
+}

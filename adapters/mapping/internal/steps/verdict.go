@@ -1,0 +1,166 @@
+package steps
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/host"
+)
+
+// verdict is the judgement of one exchange with the shop.
+type verdict struct {
+	outcome outcome
+	// problem goes with refuse and note.
+	problem commerce.Problem
+	// cause is for the operator.
+	cause error
+}
+
+func because(outcome outcome, format string, args ...any) verdict {
+	return verdict{outcome: outcome, cause: fmt.Errorf(format, args...)}
+}
+
+// ifEffect is the outcome of a request that the shop may have carried out. That
+// is in doubt only for a step with an effect.
+func (s *step) ifEffect(otherwise outcome) outcome {
+	if s.effect {
+		return unknown
+	}
+	return otherwise
+}
+
+// judgeSilence judges an exchange that brought no reply.
+func (s *step) judgeSilence(err error) verdict {
+	cause := withoutQuotes(err)
+	if errors.Is(err, host.ErrNotSent) {
+		return because(unavailable, "%s", cause)
+	}
+	return because(s.ifEffect(unavailable), "no reply: %s", cause)
+}
+
+// withoutQuotes cuts an error of net/http where it starts to quote the reply.
+func withoutQuotes(err error) string {
+	cause, _, _ := strings.Cut(err.Error(), ` "`)
+	return cause
+}
+
+// judge applies the first rule that matches, or else the defaults.
+func (s *step) judge(reply reply, variables expression.Variables) verdict {
+	byDefault := s.judgeByDefault(reply)
+	for _, rule := range s.rules {
+		matches, err := rule.matches(reply, variables)
+		if err == nil && !matches {
+			continue
+		}
+		var ruled verdict
+		if err == nil {
+			ruled, err = s.judgeByRule(rule, reply, variables)
+		}
+		switch {
+		case err == nil:
+			return ruled
+		case byDefault.outcome == proceed:
+			// The rule may have been meant for this very reply.
+			return verdict{outcome: s.ifEffect(misconfigured), cause: err}
+		}
+		return because(byDefault.outcome, "%w (and %w)", byDefault.cause, err)
+	}
+	return byDefault
+}
+
+func (s *step) judgeByRule(rule rule, reply reply, variables expression.Variables) (verdict, error) {
+	ruled := because(rule.then, "the shop's answer (HTTP %d) matches the rule on line %d", reply.Status, rule.Line)
+	if said, err := rule.log.Escaped(variables, loggable); err == nil && said != "" {
+		ruled.cause = fmt.Errorf("%w: %s", ruled.cause, said)
+	}
+	if rule.then == unknown {
+		ruled.outcome = s.ifEffect(unavailable)
+	}
+	if rule.then == loginExpired && s.effect && s.partlyExecuted(reply) {
+		ruled = because(unknown, "%w, but part of the mutation was executed", ruled.cause)
+	}
+	return ruled, rule.problem.Fill(variables, &ruled.problem)
+}
+
+func (s *step) judgeByDefault(reply reply) verdict {
+	switch status := reply.Status; {
+	case status == http.StatusTooManyRequests:
+		return because(unavailable, "the shop limits its rate (HTTP 429)")
+	case status == http.StatusUnauthorized:
+		return because(loginExpired, "the shop rejects the credentials (HTTP 401); check them, and that no proxy strips Authorization")
+	case status == http.StatusForbidden:
+		return because(misconfigured, "the shop forbids the call (HTTP 403); check the credentials' permissions and any firewall")
+	case status == http.StatusSeeOther && s.effect:
+		return because(unknown, "the shop took the request and points elsewhere (HTTP 303); if that is success, add a rule to ignore it")
+	case status/100 == 3:
+		return because(misconfigured, "the shop redirects (HTTP %d) to %s; redirects are not followed, so correct the shop's URL or the path",
+			status, origin(reply.Header.Get("Location")))
+	case status == http.StatusConflict:
+		return because(s.ifEffect(misconfigured), "the shop reports a conflict (HTTP 409), which no error rule covers")
+	case status/100 == 4 && status != http.StatusRequestTimeout:
+		return because(misconfigured, "the shop answers HTTP %d%s, which no error rule covers", status, s.graphQLErrorCode(reply))
+	case status/100 != 2:
+		return because(s.ifEffect(unavailable), "the shop answers HTTP %d", status)
+	case reply.unreadable != nil:
+		return because(s.ifEffect(unavailable), "the reply (HTTP %d) cannot be read: %w; a firewall or an error page may be in the way",
+			status, reply.unreadable)
+	case s.graphQLErrors(reply) != nil:
+		return because(s.ifEffect(unavailable), "the shop answers with a GraphQL error%s, which no error rule covers", s.graphQLErrorCode(reply))
+	case s.isGraphQL() && member(reply.body, "data") == nil:
+		return because(s.ifEffect(unavailable), "the GraphQL reply has no data")
+	}
+	return verdict{outcome: proceed}
+}
+
+// origin leaves out a URL's path and query, which may echo the request's.
+func origin(location string) string {
+	address, err := url.Parse(location)
+	if err != nil || address.Host == "" {
+		return "another path"
+	}
+	return address.Scheme + "://" + address.Host
+}
+
+func (s *step) isGraphQL() bool {
+	_, ok := s.request.body.(graphQL)
+	return ok
+}
+
+func (s *step) graphQLErrors(reply reply) []any {
+	if list, _ := member(reply.body, "errors").([]any); s.isGraphQL() && len(list) > 0 {
+		return list
+	}
+	return nil
+}
+
+func (s *step) graphQLErrorCode(reply reply) string {
+	for _, entry := range s.graphQLErrors(reply) {
+		if code, _ := value.Text(member(entry, "extensions", "code")); errorCode.MatchString(code) {
+			return " (" + code + ")"
+		}
+	}
+	return ""
+}
+
+// partlyExecuted reports whether any field of a GraphQL operation has a result,
+// or failed only below the top.
+func (s *step) partlyExecuted(reply reply) bool {
+	for _, entry := range s.graphQLErrors(reply) {
+		if path, _ := member(entry, "path").([]any); len(path) > 1 {
+			return true
+		}
+	}
+	data, _ := member(reply.body, "data").(map[string]any)
+	for _, result := range data {
+		if result != nil && s.graphQLErrors(reply) != nil {
+			return true
+		}
+	}
+	return false
+}

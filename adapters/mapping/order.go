@@ -1,0 +1,160 @@
+package mapping
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/expr-lang/expr/types"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/steps"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+// orderOperation is place, find, mark_paid, cancel or order.
+type orderOperation struct {
+	name adapters.Operation
+	// sequence is nil if the file omits the operation.
+	sequence *steps.Sequence
+	// result points at the shop's order, or for find at a list of them.
+	result *expression.Scalar
+	reader *orderReader
+}
+
+type orderCompiler struct {
+	root   source.Node
+	api    *steps.API
+	scope  expression.Scope
+	reader *orderReader
+	lacks  []adapters.Operation
+}
+
+func (c *orderCompiler) compile(name adapters.Operation) *orderOperation {
+	operation := &orderOperation{name: name, reader: c.reader}
+	node := c.root.Get(string(name))
+	if !node.Present() {
+		c.lacks = append(c.lacks, name)
+		return operation
+	}
+	if !c.root.Get("place").Present() {
+		node.Fail("%s is of no use without place", name)
+	}
+	if !c.root.Get("shop_order").Present() {
+		node.Fail("%s needs shop_order, at the top level, to read the shop's orders with", name)
+	}
+	scope, purpose := c.scope, steps.Changing
+	if name != adapters.OpPlace && name != adapters.OpFind {
+		scope = scope.With("order_id", types.String)
+	}
+	if name == adapters.OpFind || name == adapters.OpOrder {
+		purpose = steps.Reading
+	}
+	if name == adapters.OpMarkPaid || name == adapters.OpCancel {
+		node.Only("steps")
+		operation.sequence, _ = c.api.Sequence(node, purpose, scope)
+		return operation
+	}
+	node.Only("steps", "result")
+	operation.sequence, scope = c.api.Sequence(node, purpose, scope)
+	if name == adapters.OpFind {
+		operation.result = scope.List(node.Need("result"))
+	} else {
+		operation.result = scope.Expression(node.Need("result"))
+	}
+	return operation
+}
+
+func (o *orderOperation) run(ctx context.Context, purchase adapters.Purchase) (expression.Variables, error) {
+	if o.sequence == nil {
+		return nil, commerce.Fail(commerce.Misconfigured, fmt.Errorf("the mapping has no %s", o.name))
+	}
+	result, err := o.sequence.Run(ctx, purchaseVariables(purchase), purchase.State)
+	return result.Variables, err
+}
+
+func (o *orderOperation) unusable(kind commerce.FailureKind, cause error) error {
+	return commerce.Fail(kind, fmt.Errorf("%s, result: %w", o.name, cause))
+}
+
+// runForOrder fails with the given kind if the steps succeed but their result
+// is no order.
+func (o *orderOperation) runForOrder(ctx context.Context, purchase adapters.Purchase, kind commerce.FailureKind) (commerce.ShopOrder, error) {
+	variables, err := o.run(ctx, purchase)
+	if err != nil {
+		return commerce.ShopOrder{}, err
+	}
+	order, err := expression.As(o.result, variables, func(v any) (any, error) {
+		if v == nil {
+			return nil, value.Expected("an order", v)
+		}
+		return v, nil
+	})
+	if err != nil {
+		return commerce.ShopOrder{}, o.unusable(kind, err)
+	}
+	read, err := o.reader.read(order, variables)
+	if err != nil {
+		return commerce.ShopOrder{}, o.unusable(kind, err)
+	}
+	return read.ShopOrder, nil
+}
+
+// Place implements [adapters.Placer].
+func (s *Shop) Place(ctx context.Context, purchase adapters.Purchase) (commerce.ShopOrder, error) {
+	return s.place.runForOrder(ctx, purchase, commerce.UnknownOutcome)
+}
+
+// Order implements [adapters.OrderReader].
+func (s *Shop) Order(ctx context.Context, purchase adapters.Purchase) (commerce.ShopOrder, error) {
+	order, err := s.order.runForOrder(ctx, purchase, commerce.Misconfigured)
+	if err == nil && order.ID != purchase.OrderID {
+		cause := s.order.result.Errorf("asked for order %.60q, the shop answers with %.60q", purchase.OrderID, order.ID)
+		return commerce.ShopOrder{}, s.order.unusable(commerce.Misconfigured, cause)
+	}
+	return order, err
+}
+
+// Find implements [adapters.Finder]. Only an empty list means absent.
+func (s *Shop) Find(ctx context.Context, purchase adapters.Purchase) (commerce.ShopOrder, bool, error) {
+	variables, err := s.find.run(ctx, purchase)
+	if err != nil {
+		return commerce.ShopOrder{}, false, err
+	}
+	order, found, err := s.find.onlyOrder(variables, purchase.Reference)
+	if err != nil {
+		return commerce.ShopOrder{}, false, s.find.unusable(commerce.Misconfigured, err)
+	}
+	return order.ShopOrder, found, nil
+}
+
+func (o *orderOperation) onlyOrder(variables expression.Variables, reference string) (order describedOrder, found bool, err error) {
+	orders, err := expression.As(o.result, variables, value.List)
+	if err != nil || len(orders) == 0 {
+		return order, false, err
+	}
+	// A shop that ignores a filter lists other people's orders, and maybe only
+	// their first page. That proves neither presence nor absence.
+	if len(orders) > 1 {
+		return order, false, o.result.Errorf("%d orders are listed, where at most one can carry the reference", len(orders))
+	}
+	order, err = o.reader.read(orders[0], variables)
+	if err == nil && o.reader.reference.Present() && order.reference != reference {
+		err = o.reader.reference.Errorf("the order that was found does not carry the purchase's reference")
+	}
+	return order, err == nil, err
+}
+
+// MarkPaid implements [adapters.PaymentMarker].
+func (s *Shop) MarkPaid(ctx context.Context, purchase adapters.Purchase) error {
+	_, err := s.pay.run(ctx, purchase)
+	return err
+}
+
+// Cancel implements [adapters.Canceler].
+func (s *Shop) Cancel(ctx context.Context, purchase adapters.Purchase) error {
+	_, err := s.cancel.run(ctx, purchase)
+	return err
+}

@@ -1,0 +1,106 @@
+// Package mapping connects a shop's JSON, form or GraphQL API to the gateway,
+// as a YAML file describes it. docs/mapping.md is the file's reference.
+package mapping
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
+	"github.com/caddybcp/caddy-bcp/host"
+)
+
+// Config names a mapping and the shop that it is used on.
+type Config struct {
+	// File is the path of a mapping file. Either it or Preset is required.
+	File string `json:"file,omitempty"`
+	// Preset is one of [Presets].
+	Preset string `json:"preset,omitempty"`
+	// URL is the address of the shop's API, to which the mapping's paths are added.
+	URL string `json:"url"`
+	// Settings gives values to the settings that the mapping declares. They and
+	// URL may hold {env.NAME} and {file.PATH}.
+	Settings map[string]string `json:"settings,omitempty"`
+}
+
+// Shop is a shop that is reached through a mapping. Its [Shop.Traits] list the
+// operations that the mapping omits, whose methods only fail.
+type Shop struct {
+	traits  adapters.Traits
+	quote   *quoteOperation
+	place   *orderOperation
+	find    *orderOperation
+	order   *orderOperation
+	pay     *orderOperation
+	cancel  *orderOperation
+	webhook *webhook
+}
+
+var _ interface {
+	adapters.Shop
+	adapters.Placer
+	adapters.Finder
+	adapters.PaymentMarker
+	adapters.Canceler
+	adapters.OrderReader
+	adapters.Notifier
+	adapters.Describer
+} = (*Shop)(nil)
+
+// New reads and checks a mapping. It makes no network call.
+func New(cfg Config, h host.Host) (*Shop, error) {
+	name, content, err := cfg.read(h)
+	if err != nil {
+		return nil, err
+	}
+	address, err := h.Resolve(cfg.URL)
+	if err != nil {
+		return nil, fmt.Errorf("the shop's URL: %w", err)
+	}
+	base, err := host.ParseBaseURL(address)
+	if err != nil {
+		return nil, fmt.Errorf("the shop's URL: %w", err)
+	}
+	file, err := source.Parse(name, content)
+	if err != nil {
+		return nil, err
+	}
+	return compile(file, base, cfg.Settings, h)
+}
+
+// Traits implements [adapters.Describer].
+func (s *Shop) Traits() adapters.Traits { return s.traits }
+
+//go:embed presets/*.yaml
+var presets embed.FS
+
+// Presets lists the mappings that are built in.
+func Presets() (names []string) {
+	entries, _ := presets.ReadDir("presets") // The folder is embedded.
+	for _, entry := range entries {
+		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
+	}
+	return names
+}
+
+// read returns the mapping, and its name for messages.
+func (cfg Config) read(h host.Host) (name string, content []byte, err error) {
+	switch {
+	case (cfg.File == "") == (cfg.Preset == ""):
+		return "", nil, errors.New("a mapping needs either a file or a preset")
+	case cfg.File != "":
+		if content, err = h.ReadFile(cfg.File); err != nil {
+			return "", nil, fmt.Errorf("reading the mapping: %w", err)
+		}
+		return cfg.File, content, nil
+	}
+	name = path.Join("presets", cfg.Preset+".yaml")
+	if content, err = presets.ReadFile(name); err != nil {
+		return "", nil, fmt.Errorf("there is no preset %q; the presets are: %s", cfg.Preset, strings.Join(Presets(), ", "))
+	}
+	return name, content, nil
+}

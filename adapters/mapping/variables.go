@@ -1,0 +1,136 @@
+package mapping
+
+import (
+	"maps"
+	"time"
+
+	"github.com/expr-lang/expr/types"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+// This file is all that expressions see of the gateway. The names are part of
+// the mapping language: add to them, but change none.
+
+type object = map[string]any
+
+// texts makes an object in which what is empty is nothing.
+func texts(members map[string]string) object {
+	converted := make(object, len(members))
+	for name, text := range members {
+		converted[name] = value.Optional(text)
+	}
+	return converted
+}
+
+func basketVariables(basket commerce.Basket) expression.Variables {
+	var address commerce.Address
+	if basket.Address != nil {
+		address = *basket.Address
+	}
+	buyer := basket.Buyer
+	return expression.Variables{
+		"items": value.ListOf(basket.Items, func(item commerce.Item) any {
+			return object{"id": item.ID, "quantity": item.Quantity}
+		}),
+		"coupons": value.ListOf(basket.Coupons, func(code string) any { return code }),
+		"buyer": texts(map[string]string{
+			"name": buyer.Name(), "first_name": buyer.FirstName, "last_name": buyer.LastName,
+			"email": buyer.Email, "phone": buyer.Phone, "tax_id": buyer.TaxID, "tax_id_kind": string(buyer.TaxIDKind),
+		}),
+		"has_address": basket.Address != nil,
+		"address": texts(map[string]string{
+			"name":       commerce.Buyer{FirstName: address.FirstName, LastName: address.LastName}.Name(),
+			"first_name": address.FirstName, "last_name": address.LastName, "phone": address.Phone,
+			"line1": address.Line1, "line2": address.Line2,
+			"street": address.Street, "number": address.Number, "complement": address.Complement, "district": address.District,
+			"city": address.City, "state": address.State, "postal_code": address.PostalCode, "country": address.Country,
+		}),
+		"shipping_option": value.Optional(basket.ShippingOption),
+	}
+}
+
+func purchaseVariables(purchase adapters.Purchase) expression.Variables {
+	variables := basketVariables(purchase.Basket)
+	maps.Copy(variables, texts(map[string]string{
+		"reference": purchase.Reference, "checkout_id": purchase.CheckoutID, "agent": purchase.Agent,
+		"started_at": timestamp(purchase.StartedAt), "order_id": purchase.OrderID,
+	}))
+	variables["quote"] = quoteObject(purchase.Quote, purchase.Basket.ShippingOption)
+	variables["paid"] = purchase.Payment != nil
+	variables["payment"] = object{}
+	if payment := purchase.Payment; payment != nil {
+		variables["payment"] = object{
+			"method": payment.Method, "id": value.Optional(payment.ID), "amount": payment.Amount, "paid_at": timestamp(payment.PaidAt),
+		}
+	}
+	return variables
+}
+
+func quoteObject(quote commerce.Quote, shippingOption string) object {
+	chosen, _ := quote.Option(shippingOption)
+	return object{
+		"items": value.ListOf(quote.Items, func(item commerce.QuotedItem) any {
+			return object{
+				"id": item.ID, "title": item.Title, "quantity": item.Quantity,
+				"unit_price": item.UnitPrice, "subtotal": item.Subtotal, "discount": item.Discount,
+			}
+		}),
+		"discounts": value.ListOf(quote.Discounts, func(discount commerce.Discount) any {
+			return object{"code": value.Optional(discount.Code), "title": discount.Title, "amount": discount.Amount}
+		}),
+		"needs_shipping": quote.NeedsShipping, "shipping_title": value.Optional(chosen.Title),
+		"subtotal": quote.Subtotal(), "discount": quote.ItemsDiscount() + quote.OrderDiscount(),
+		"shipping": quote.Shipping, "tax": quote.Tax, "total": quote.Total,
+	}
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// The types are read off a sample, so that they cannot drift from the values.
+var sample = adapters.Purchase{
+	Basket:  commerce.Basket{Items: []commerce.Item{{}}, Coupons: []string{""}},
+	Quote:   commerce.Quote{Items: []commerce.QuotedItem{{}}, Discounts: []commerce.Discount{{}}},
+	Payment: &commerce.Payment{},
+}
+
+func typeOf(v any) types.Type {
+	switch v := v.(type) {
+	case object:
+		members := types.Map{}
+		for name, member := range v {
+			members[name] = typeOf(member)
+		}
+		return members
+	case []any:
+		return types.Array(typeOf(v[0]))
+	case nil:
+		// Only text is optional.
+		return types.String
+	}
+	return types.TypeOf(v)
+}
+
+func withBasket(scope expression.Scope) expression.Scope {
+	for name, v := range basketVariables(sample.Basket) {
+		scope = scope.With(name, typeOf(v))
+	}
+	return scope
+}
+
+// withPurchase lacks order_id, which not every operation has.
+func withPurchase(scope expression.Scope) expression.Scope {
+	for name, v := range purchaseVariables(sample) {
+		switch name {
+		case "order_id":
+		case "quote", "payment":
+			scope = scope.WithMoney(name, typeOf(v))
+		default:
+			scope = scope.With(name, typeOf(v))
+		}
+	}
+	return scope
+}

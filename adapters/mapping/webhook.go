@@ -1,0 +1,146 @@
+package mapping
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/types"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
+)
+
+type webhook struct {
+	// Either header or parameter names where the proof is, after the prefix.
+	header, parameter, prefix string
+	secret                    []byte
+	// decodeSignature is nil if the proof is the secret itself.
+	decodeSignature func(string) ([]byte, error)
+
+	orders   *expression.Scalar
+	settings expression.Variables
+	logger   *slog.Logger
+}
+
+// compileWebhook returns nil if there is none, or its optional secret is not set.
+func compileWebhook(node source.Node, scope expression.Scope, settings expression.Variables, logger *slog.Logger) *webhook {
+	if !node.Present() {
+		return nil
+	}
+	node.Only("verify", "secret", "header", "query", "prefix", "encoding", "orders")
+	if !node.Either("header", "query").Present() {
+		node.Fail("webhook needs header or query: the name under which the shop sends its proof")
+	}
+	w := &webhook{
+		header: node.Get("header").Text(), parameter: node.Get("query").Text(), prefix: node.Get("prefix").Text(),
+		settings: settings, logger: logger,
+	}
+	if node.Need("verify").OneOf("hmac_sha256", "token") == "hmac_sha256" {
+		w.decodeSignature = hex.DecodeString
+		if node.Get("encoding").OneOf("hex", "base64") == "base64" {
+			w.decodeSignature = base64.StdEncoding.DecodeString
+		}
+	} else if encoding := node.Get("encoding"); encoding.Present() {
+		encoding.Fail("only hmac_sha256 has an encoding")
+	}
+	w.orders = scope.Lenient().With("body", types.Any).With("headers", types.Any).With("query", types.Any).Expression(node.Need("orders"))
+
+	// Were text allowed around it, an unset secret would leave a known one.
+	scope.WithSecrets().Expression(node.Need("secret"))
+	secret, err := scope.Secret(node.Get("secret")).Text(settings)
+	if err != nil {
+		node.Fail("%w", err)
+	}
+	if w.secret = []byte(secret); secret == "" {
+		return nil
+	}
+	return w
+}
+
+// ChangedOrders implements [adapters.Notifier].
+func (s *Shop) ChangedOrders(notification adapters.Notification) ([]string, error) {
+	w := s.webhook
+	if w == nil {
+		return nil, errors.New("the mapping has no webhook")
+	}
+	if err := w.verify(notification); err != nil {
+		return nil, err
+	}
+	variables := w.settings.
+		With("body", notificationBody(notification.Body)).
+		With("headers", value.FromHeader(notification.Header)).
+		With("query", value.FromForm(notification.Query))
+	ids, err := expression.As(w.orders, variables, orderIDs)
+	if err != nil {
+		// It is authentic, and polling will find what it was about.
+		w.logger.Warn("the shop's webhook could not be read", "error", err)
+		return nil, nil
+	}
+	return ids, nil
+}
+
+func (w *webhook) verify(notification adapters.Notification) error {
+	proof := notification.Header.Get(w.header)
+	if w.header == "" {
+		proof = notification.Query.Get(w.parameter)
+	}
+	proof, prefixed := strings.CutPrefix(proof, w.prefix)
+	if proof == "" || !prefixed {
+		return fmt.Errorf("the webhook has no proof in %s", w.header+w.parameter)
+	}
+	if w.decodeSignature == nil {
+		// Digests have one length, so the time taken does not tell the secret's.
+		if !hmac.Equal(w.sign([]byte(proof)), w.sign(w.secret)) {
+			return errors.New("the webhook's token is wrong")
+		}
+		return nil
+	}
+	if signature, err := w.decodeSignature(proof); err != nil || !hmac.Equal(signature, w.sign(notification.Body)) {
+		return errors.New("the webhook's signature does not match its body and the secret")
+	}
+	return nil
+}
+
+func (w *webhook) sign(message []byte) []byte {
+	mac := hmac.New(sha256.New, w.secret)
+	mac.Write(message)
+	return mac.Sum(nil)
+}
+
+// notificationBody reads JSON or a form, whatever the Content-Type claims.
+func notificationBody(content []byte) any {
+	if body, err := value.FromJSON(content); err == nil {
+		return body
+	}
+	fields, _ := url.ParseQuery(string(content))
+	return value.FromForm(fields)
+}
+
+// orderIDs reads one id, a list of them, or nothing.
+func orderIDs(v any) (ids []string, _ error) {
+	list, ok := v.([]any)
+	if !ok {
+		list = []any{v}
+	}
+	for _, entry := range list {
+		id, err := value.Text(entry)
+		if err != nil {
+			return nil, err
+		}
+		if id != "" {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
+}

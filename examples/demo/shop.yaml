@@ -1,0 +1,139 @@
+# All that the gateway knows about the demo's shop. $(…) holds an expression;
+# the rest is taken as written. The reference is docs/mapping.md.
+mapping: 1
+
+settings: # Their values are given in the Caddyfile.
+  token: {secret: true}
+  webhook_secret: {secret: true}
+
+settling_time: 3s # By then, an order whose reply was lost shows up in find.
+
+auth:
+  headers: {X-Token: $(settings.token)}
+
+errors: # The shop says no inside a 200. The first rule that matches decides.
+  - status: 503 # It is closed, and has done nothing.
+    then: unavailable
+  - when: $(body.erro == "SEM_ESTOQUE")
+    then: refuse
+    problem: {code: out_of_stock, field: item, key: $(body.codigo), message: $(body.mensagem)}
+  - when: $(body.erro == "NAO_EXISTE")
+    then: refuse
+    problem: {code: item_unavailable, field: item, key: $(body.codigo), message: $(body.mensagem)}
+  - when: $(body.erro == "SEM_ENTREGA")
+    then: refuse
+    problem: {code: address_undeliverable, field: address, message: $(body.mensagem)}
+  - when: $(body.erro in ["CLIENTE_INCOMPLETO", "PEDIDO_CANCELADO", "PEDIDO_PAGO"])
+    then: refuse
+    problem: {code: $(lower(body.erro)), message: $(body.mensagem)}
+  - when: $(body.ok != true) # Anything else: the gateway checks before it tries again.
+    then: unknown
+    log: $(body.erro)
+
+quote:
+  steps:
+    - name: price
+      post: /api/orcamento
+      json: # What the buyer has not given yet is left out.
+        itens: &itens
+          - {for_each: $(items), codigo: $(each.id), qtd: $(each.quantity)}
+        cupons: $(coupons)
+        cep: $(address.postal_code)
+        uf: $(address.state)
+        frete: $(shipping_option)
+      let: {cart: $(body)}
+  result:
+    items:
+      - for_each: $(cart.itens)
+        id: $(each.codigo)
+        title: $(each.nome)
+        quantity: $(each.qtd)
+        unit_price: $(reais(each.preco)) # "R$ 1.239,90", read exactly
+        subtotal: $(reais(each.subtotal))
+    discounts:
+      - for_each: $(filter(cart.cupons, .aceito))
+        code: $(each.codigo)
+        title: Cupom $(upper(each.codigo))
+        amount: $(reais(each.desconto))
+    needs_shipping: $(cart.precisa_frete)
+    shipping_options:
+      - for_each: $(cart.fretes)
+        id: $(each.codigo)
+        title: $(each.nome)
+        description: $(each.prazo)
+        price: $(reais(each.valor))
+    shipping: $(reais(cart.valor_frete))
+    total: $(reais(cart.total))
+    problems:
+      - for_each: $(filter(cart.recusados, .motivo == "NAO_EXISTE"))
+        code: item_unavailable
+        field: item
+        key: $(each.codigo)
+        message: Produto não encontrado.
+      - for_each: $(filter(cart.recusados, .motivo == "SEM_ESTOQUE"))
+        code: out_of_stock
+        field: item
+        key: $(each.codigo)
+        message: Estoque insuficiente (restam $(each.disponivel)).
+      - for_each: $(filter(cart.cupons, not .aceito))
+        code: discount_code_invalid
+        severity: warning
+        field: coupon
+        key: $(each.codigo)
+        message: Cupom inválido.
+
+shop_order: # How to read an order, wherever one comes back.
+  id: $(order.numero)
+  reference: $(order.referencia)
+  total: $(reais(order.total))
+  status: $(order.situacao)
+  statuses: {held: AGUARDANDO, paid: PAGO, shipped: ENVIADO, canceled: CANCELADO, refunded: ESTORNADO}
+  shipments:
+    - {tracking_number: $(order.rastreio), tracking_url: $(order.link_rastreio)}
+
+place:
+  steps:
+    - name: create
+      post: /api/pedidos
+      json:
+        referencia: $(reference)
+        observacao: Pedido feito pelo agente $(agent)
+        cliente: {nome: $(buyer.name), email: $(buyer.email), documento: $(buyer.tax_id), telefone: $(buyer.phone)}
+        endereco:
+          rua: $(address.street ?? address.line1)
+          numero: $(address.number)
+          complemento: $(address.complement)
+          bairro: $(address.district)
+          cidade: $(address.city)
+          uf: $(address.state)
+          cep: $(format_cep(address.postal_code))
+        itens: *itens
+        cupons: $(coupons)
+        frete: $(shipping_option)
+  result: $(steps.create.body.pedido)
+
+find: # If the reply to place is lost, the gateway looks instead of ordering again.
+  steps:
+    - {name: search, get: /api/pedidos, query: {referencia: $(reference)}}
+  result: $(steps.search.body.pedidos)
+
+mark_paid:
+  steps:
+    - name: pay
+      post: /api/pedidos/$(order_id)/pagar
+      form: {transacao: $(payment.id), valor: $(to_brl(payment.amount))}
+
+cancel:
+  steps:
+    - {name: cancel, post: /api/pedidos/$(order_id)/cancelar}
+
+order:
+  steps:
+    - {name: read, get: /api/pedidos/$(order_id)}
+  result: $(steps.read.body.pedido)
+
+webhook: # It only makes the gateway read the order sooner than polling would.
+  verify: hmac_sha256
+  header: X-Assinatura
+  secret: $(settings.webhook_secret)
+  orders: $(body.pedido)
