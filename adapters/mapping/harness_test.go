@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"reflect"
@@ -52,6 +53,7 @@ func somePurchase() adapters.Purchase {
 // hostWith is a host whose only file is shop.yaml, and whose only variable is SECRET.
 func hostWith(file string) host.Host {
 	h := host.System()
+	h.Logger = slog.New(slog.DiscardHandler)
 	h.LookupEnv = func(name string) (string, bool) { return map[string]string{"SECRET": secret}[name], name == "SECRET" }
 	h.ReadFile = func(name string) ([]byte, error) {
 		if name != "shop.yaml" {
@@ -195,7 +197,7 @@ func mentions(t *testing.T, err error, parts ...string) {
 }
 
 // failsAs also holds every failure to the rule that its text can be logged.
-func failsAs(t *testing.T, err error, kind commerce.FailureKind) *commerce.Failure {
+func failsAs(t *testing.T, err error, kind commerce.FailureKind, saying ...string) commerce.Failure {
 	t.Helper()
 	failure, ok := errors.AsType[*commerce.Failure](err)
 	if !ok || failure.Kind != kind {
@@ -206,7 +208,8 @@ func failsAs(t *testing.T, err error, kind commerce.FailureKind) *commerce.Failu
 			t.Errorf("the error gives away %q: %v", private, err)
 		}
 	}
-	return failure
+	mentions(t, err, saying...)
+	return *failure
 }
 
 // summaries leaves out the problems' messages.

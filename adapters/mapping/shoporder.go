@@ -1,7 +1,6 @@
 package mapping
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/expr-lang/expr/types"
@@ -35,6 +34,7 @@ var orderFields = []expression.Field[describedOrder]{
 
 // orderReader is the file's shop_order: how to read any order of the shop.
 type orderReader struct {
+	source.Position
 	record expression.Record[describedOrder]
 	// statuses has the shop's words as its keys.
 	statuses   map[string]commerce.OrderStatus
@@ -45,6 +45,7 @@ type orderReader struct {
 
 func compileShopOrder(node source.Node, scope expression.Scope) *orderReader {
 	reader := &orderReader{
+		Position:  node.Position,
 		record:    expression.NewRecord(scope.With("order", types.Any), node, orderFields, "statuses"),
 		statuses:  map[string]commerce.OrderStatus{},
 		reference: node.Get("reference"),
@@ -74,7 +75,7 @@ func (r *orderReader) read(order any, variables expression.Variables) (described
 		return read, r.statusesAt.Errorf("the order's status %.60q is not among the statuses", read.status)
 	}
 	if read.Total < 0 {
-		return read, fmt.Errorf("the order's total is %s", read.Total)
+		return read, r.Errorf("the order's total is %s", read.Total)
 	}
 	read.Shipments = slices.DeleteFunc(read.Shipments, func(s commerce.Shipment) bool {
 		return s.TrackingNumber == "" && s.TrackingURL == ""

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -45,25 +44,38 @@ func (f *File) Err() error { return f.err }
 
 // Parse reads one YAML document.
 func Parse(name string, content []byte) (*File, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
-	var document, second yaml.Node
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+	documents, err := decode(content)
+	switch {
+	case err != nil:
+		return nil, syntaxError(name, content, err)
+	case len(documents) == 0:
 		return nil, Position{name, 1}.Errorf("the file is empty")
-	} else if err != nil {
-		return nil, syntaxError(name, content, err)
-	}
-	if err := decoder.Decode(&second); err == nil {
-		return nil, Position{name, second.Line}.Errorf("a second YAML document starts here; a mapping is one document")
-	} else if !errors.Is(err, io.EOF) {
-		return nil, syntaxError(name, content, err)
+	case len(documents) > 1:
+		return nil, Position{name, documents[1].Line}.Errorf("a second YAML document starts here; a mapping is one document")
 	}
 	budget := maxNodes
-	if culprit := exceeds(&document, &budget); culprit != nil {
+	if culprit := exceeds(documents[0], &budget); culprit != nil {
 		return nil, Position{name, culprit.Line}.Errorf("an alias contains itself, or the file is too large")
 	}
 	file := &File{}
-	file.Root = Node{file: file, Position: Position{File: name}}.child("the file", document.Content[0])
+	file.Root = Node{file: file, Position: Position{File: name}}.child("the file", documents[0].Content[0])
 	return file, nil
+}
+
+// decode leaves out documents with nothing in them, as after a closing ---.
+func decode(content []byte) (documents []*yaml.Node, err error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if document.Content[0].Tag != "!!null" {
+			documents = append(documents, &document)
+		}
+	}
 }
 
 // exceeds returns the node at which the budget runs out, if it does.
@@ -82,21 +94,32 @@ func exceeds(node *yaml.Node, budget *int) *yaml.Node {
 	return nil
 }
 
-var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+var yamlErrorPrefix = regexp.MustCompile(`^(yaml: )?(line \d+: )?`)
 
+// syntaxError blames the line with which the error first appears. The library
+// often names the start of the enclosing block, or no line at all.
 func syntaxError(name string, content []byte, err error) error {
-	parts := yamlError.FindStringSubmatch(err.Error())
-	lines := strings.Split(string(content), "\n")
-	line, _ := strconv.Atoi(parts[1])
-	cause := parts[2]
-	// The library counts from zero in the errors of its parser, though not in
-	// those of its scanner.
-	if strings.HasPrefix(cause, "did not find expected") && line > 0 {
-		line++
+	cause := yamlErrorPrefix.ReplaceAllString(err.Error(), "")
+	if strings.Contains(cause, "UTF-8") {
+		cause += "; save the file as UTF-8"
 	}
-	line = min(max(line, 1), len(lines))
-	if strings.Contains(lines[line-1], "$(") {
-		cause += "; " + QuotingHint
+	number, end := 0, 0
+	for line := range bytes.Lines(content) {
+		number, end = number+1, end+len(line)
+		if _, early := decode(content[:end]); early != nil && early.Error() == err.Error() {
+			cause += likelyCure(string(line))
+			break
+		}
 	}
-	return Position{name, line}.Errorf("this is not valid YAML: %s", cause)
+	return Position{name, number}.Errorf("this is not valid YAML: %s", cause)
+}
+
+func likelyCure(line string) string {
+	switch {
+	case strings.ContainsAny(line, "\t\u00a0"):
+		return "; the line has a tab or a no-break space, where YAML wants plain spaces"
+	case strings.Contains(line, "$("):
+		return "; " + QuotingHint
+	}
+	return ""
 }

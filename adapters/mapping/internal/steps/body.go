@@ -73,7 +73,7 @@ type graphQL struct {
 var (
 	graphQLComment  = regexp.MustCompile(`(?m)^\s*#.*$`)
 	graphQLQuery    = regexp.MustCompile(`^\s*(\{|query\b)`)
-	graphQLVariable = regexp.MustCompile(`\$(\w+)\s*:\s*[\w\[\]!]*?(!?)\s*([=,)$])`)
+	graphQLVariable = regexp.MustCompile(`\$(?<name>\w+)\s*:(?<type>[\w\[\]!\s]+)(?<default>=?)`)
 )
 
 func compileGraphQL(node, variables source.Node, scope expression.Scope) graphQL {
@@ -84,25 +84,25 @@ func compileGraphQL(node, variables source.Node, scope expression.Scope) graphQL
 	if !variables.Present() || variables.IsMap() {
 		checkGraphQLVariables(document, node, variables)
 	}
-	envelope := graphQLEnvelope{document, compileObject(variables, scope)}
+	envelope := graphQLEnvelope{node.Text(), compileObject(variables, scope)}
 	return graphQL{jsonBody{node.Position, envelope}, document}
 }
 
 // checkGraphQLVariables finds misspelt variables, which servers pass over.
 func checkGraphQLVariables(document string, node, variables source.Node) {
 	declared := map[string]bool{}
-	// Spaces may part declarations; with commas, no match swallows the next $.
-	declarations := graphQLVariable.FindAllStringSubmatch(strings.ReplaceAll(document, "$", ",$"), -1)
+	declarations := graphQLVariable.FindAllStringSubmatch(document, -1)
 	for _, declaration := range declarations {
 		declared[declaration[1]] = true
 	}
 	for _, given := range variables.Entries() {
-		if !declared[given.Key] && !strings.Contains(document, "$"+given.Key+":") {
+		if !declared[given.Key] {
 			given.Fail("the GraphQL document declares no $%s", given.Key)
 		}
 	}
 	for _, declaration := range declarations {
-		if name := declaration[1]; declaration[2] == "!" && declaration[3] != "=" && !variables.Get(name).Present() {
+		name, nonNull, hasDefault := declaration[1], strings.HasSuffix(strings.TrimSpace(declaration[2]), "!"), declaration[3] != ""
+		if nonNull && !hasDefault && !variables.Get(name).Present() {
 			node.Fail("the GraphQL document requires $%s, which variables lacks", name)
 		}
 	}

@@ -47,6 +47,10 @@ func (s *session) takeCookie(cookie *http.Cookie, now time.Time) bool {
 	if own {
 		s.cookies.set(cookie, now)
 	}
+	if _, remains := s.cookies[cookie.Name]; own && !remains {
+		// The name stays the login's, so that its next value reaches no checkout.
+		s.cookies[cookie.Name] = ""
+	}
 	return own
 }
 

@@ -1,0 +1,170 @@
+package mapping_test
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+const (
+	unknown       = commerce.UnknownOutcome
+	nothing       = commerce.NothingHappened
+	misconfigured = commerce.Misconfigured
+	refused       = commerce.Refused
+)
+
+func TestDefaultFailureKinds(t *testing.T) {
+	echo := `{"error": "` + ana.Email + `"}`
+	for name, c := range map[string]struct {
+		answer           http.HandlerFunc
+		effect, harmless commerce.FailureKind
+	}{
+		"HTTP 429":       {answer(429, echo), nothing, nothing},
+		"HTTP 401":       {answer(401, echo), misconfigured, misconfigured},
+		"HTTP 403":       {answer(403, "<html>"), misconfigured, misconfigured},
+		"HTTP 301":       {answer(301, "", "Location", "/orders?key="+secret), misconfigured, misconfigured},
+		"HTTP 303":       {answer(303, "", "Location", "/orders/7"), unknown, misconfigured},
+		"HTTP 408":       {answer(408, ""), unknown, nothing},
+		"HTTP 409":       {answer(409, echo), unknown, misconfigured},
+		"HTTP 422":       {answer(422, echo), misconfigured, misconfigured},
+		"HTTP 503":       {answer(503, echo), unknown, nothing},
+		"it is not JSON": {answer(200, "<html>"+ana.Email), unknown, nothing},
+		"it is empty":    {answer(200, ""), unknown, nothing},
+		"no reply":       {hangUp, unknown, nothing},
+		"unexpected EOF": {answer(200, "{", "Content-Length", "99"), unknown, nothing},
+		"malformed HTTP": {garbage, unknown, nothing},
+	} {
+		t.Run(name, func(t *testing.T) {
+			shop, fake := open(t, "auth: {query: {key: $(settings.key)}}", routes{"/orders": c.answer, "/quote": c.answer})
+			_, err := shop.Place(t.Context(), somePurchase())
+			failsAs(t, err, c.effect, "shop.yaml:7: place, step create: ", name)
+			equal(t, "orders sent", len(fake.to("/orders")), 1)
+			_, err = shop.Quote(t.Context(), commerce.Basket{}, &adapters.MemoryState{})
+			failsAs(t, err, c.harmless)
+		})
+	}
+}
+
+func garbage(w http.ResponseWriter, _ *http.Request) {
+	connection, _, _ := http.NewResponseController(w).Hijack()
+	defer connection.Close()
+	_, _ = connection.Write([]byte(ana.Email + "\r\n\r\n"))
+}
+
+func TestUnreachableShop(t *testing.T) {
+	h := hostWith(complete(""))
+	h.Dial = func(context.Context, string, string) (net.Conn, error) { return nil, net.ErrClosed }
+	_, err := must(load(anyURL, h))(t).Place(t.Context(), somePurchase())
+	failsAs(t, err, nothing)
+}
+
+func TestGivingUpOnAnOrderLeavesItUnknown(t *testing.T) {
+	ctx, giveUp := context.WithCancel(t.Context())
+	shop, _ := open(t, "", routes{"/orders": func(_ http.ResponseWriter, r *http.Request) {
+		giveUp()
+		<-r.Context().Done()
+	}})
+	_, err := shop.Place(ctx, somePurchase())
+	failsAs(t, err, unknown)
+}
+
+func TestRetryAfter(t *testing.T) {
+	shop, _ := open(t, "", routes{"/orders": answer(429, "", "Retry-After", "7")})
+	_, err := shop.Place(t.Context(), somePurchase())
+	equal(t, "wait", failsAs(t, err, nothing).RetryAfter, 7*time.Second)
+}
+
+// net/http resends a GET whose reused connection breaks.
+func TestGetWithAnEffectIsSentOnce(t *testing.T) {
+	shop, fake := open(t, "cancel: {steps: [{name: a, get: /a}, {name: b, get: /b, effect: true}]}", routes{"/b": hangUp})
+	failsAs(t, shop.Cancel(t.Context(), somePurchase()), unknown)
+	equal(t, "requests", len(fake.to("/b")), 1)
+}
+
+func TestNothingIsPromisedAfterAnEffect(t *testing.T) {
+	place := func(effect string) string {
+		return `
+place:
+  steps:
+    - {name: create, post: /orders, effect: ` + effect + `}
+    - name: confirm
+      post: /confirm/$(steps.create.body.id)
+      errors: [{status: 400, then: refuse, problem: {code: x, message: y}}]
+  result: $(steps.create.body)`
+	}
+	for name, c := range map[string]struct {
+		answers   routes
+		otherwise commerce.FailureKind
+	}{
+		"a refusal":       {routes{"/confirm/7": answer(400, "{}")}, refused},
+		"a rate limit":    {routes{"/confirm/7": answer(429, "")}, nothing},
+		"a lost login":    {routes{"/confirm/7": answer(401, "")}, misconfigured},
+		"a missing id":    {routes{"/orders": answer(200, "{}")}, misconfigured},
+		"a missing total": {routes{"/orders": answer(200, `{"id": 7, "status": "new"}`)}, unknown},
+	} {
+		t.Run(name, func(t *testing.T) {
+			shop, _ := open(t, place("true"), c.answers)
+			_, err := shop.Place(t.Context(), somePurchase())
+			equal(t, "problems", failsAs(t, err, unknown).Problems, nil)
+			shop, _ = open(t, place("false"), c.answers)
+			_, err = shop.Place(t.Context(), somePurchase())
+			failsAs(t, err, c.otherwise)
+		})
+	}
+}
+
+func TestRules(t *testing.T) {
+	const rules = `
+errors:
+  - {when: $(body.error.code == "BUSY"), then: misconfigured}
+  - {status: [502, 503], then: unavailable}
+  - {when: $(body.error.code == "ODD"), then: unknown, log: "said $(body.error.code_name), $(body.error.text)"}
+  - {when: $(body.left > 0), status: 202, then: ignore}
+  - {when: $(body.ok != true), then: refuse, problem: {code: no, message: Não.}}
+cancel:
+  steps:
+    - name: a
+      post: /a
+      errors:
+        - {when: $(body.error.code == "BUSY"), then: unavailable}
+        - {when: "$(body.lines[0].number != nil)", then: note, problem: {code: out_of_stock, message: Acabou.}}
+        - {status: 404, then: ignore}`
+	for name, c := range map[string]struct {
+		answer http.HandlerFunc
+		kind   commerce.FailureKind
+		says   string
+	}{
+		"the step's own come first":        {answer(200, `{"error": {"code": "BUSY"}}`), nothing, "line 12"},
+		"a status rule needs no body":      {answer(503, "<html>"), nothing, "line 3"},
+		"only codes are logged":            {answer(200, `{"error": {"code": "ODD", "code_name": "VERY_ODD", "text": "Lima"}}`), unknown, "said VERY_ODD, (withheld)"},
+		"a catch-all":                      {answer(400, `{"error": "text"}`), refused, "no"},
+		"a catch-all skips a crash":        {answer(500, `{"ok": false}`), unknown, "HTTP 500"},
+		"a catch-all skips a lost login":   {answer(401, `{"ok": false}`), misconfigured, "HTTP 401"},
+		"a catch-all skips an error page":  {answer(200, "<html>"), unknown, "not JSON"},
+		"a broken rule is not passed over": {answer(202, `{"ok": true, "left": "Lima"}`), unknown, "shop.yaml:5: "},
+		"only a quote goes on past a note": {answer(200, `{"lines": [{"number": 2}]}`), refused, "out_of_stock"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			shop, _ := open(t, rules, routes{"/a": c.answer})
+			failsAs(t, shop.Cancel(t.Context(), somePurchase()), c.kind, c.says)
+		})
+	}
+	shop, _ := open(t, rules, routes{"/a": answer(404, "<html>")})
+	succeed(t, shop.Cancel(t.Context(), somePurchase()))
+}
+
+func TestGraphQLErrorsAreFailures(t *testing.T) {
+	const file = `cancel: {steps: [{name: read, post: /read, graphql: "{ a }"}, {name: write, post: /write, graphql: "mutation { a }"}]}`
+	good := answer(200, `{"data": {"a": 1}, "errors": []}`)
+	bad := answer(200, `{"data": {"a": 1}, "errors": [{"message": "Lima", "extensions": {"code": "NOT_NOW"}}]}`)
+	shop, _ := open(t, file, routes{"/read": inTurn(bad, good), "/write": inTurn(bad, answer(200, "{}"), good)})
+	failsAs(t, shop.Cancel(t.Context(), somePurchase()), nothing, "NOT_NOW")
+	failsAs(t, shop.Cancel(t.Context(), somePurchase()), unknown)
+	failsAs(t, shop.Cancel(t.Context(), somePurchase()), unknown, "no data")
+	succeed(t, shop.Cancel(t.Context(), somePurchase()))
+}

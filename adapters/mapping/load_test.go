@@ -1,0 +1,168 @@
+package mapping_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping"
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+const anyURL = "http://127.0.0.1"
+
+// inStep puts lines into a step of cancel. The first of them is line 5.
+func inStep(lines ...string) string {
+	return "cancel:\n  steps:\n    - name: one\n      post: /x\n      " + strings.Join(lines, "\n      ")
+}
+
+func TestMistakesNameLineAndCause(t *testing.T) {
+	for _, c := range []struct {
+		file  string
+		line  int
+		cause string
+	}{
+		{"mapping: 2\ncatalog: {}", 1, "reads mapping: 1, not mapping: 2"},
+		{"coupons: true\nplaice: {}", 2, `unknown key "plaice" in the file; the keys are: mapping, settings`},
+		{"coupons: true\ncoupons: false", 2, "already on line 1"},
+		{"coupons: sim", 1, "one of: true, false"},
+		{"requires: [cpf]", 1, "tax_id"},
+		{"settling_time: 30", 1, "such as 30s"},
+		{"coupons: true\n---\nx: y", 2, "second YAML document"},
+		{"coupons: true\n\tshipping: true", 2, "has a tab"},
+		{"coupons: true\nheaders:\n  A: b\n B: c", 4, "not valid YAML"},
+		{"coupons: true\nheaders: *nowhere", 2, "nowhere"},
+		{"coupons: true\nheaders: {A: caf\xe9}", 2, "UTF-8"},
+		{"headers: &loop {A: *loop}", 1, "alias contains itself"},
+		{"settings:\n  key: {secret: true, default: x}", 2, "a secret cannot have a default"},
+		{"settings:\n  key: abc", 2, "given in the Caddyfile"},
+		{"settings: {key: {}, other: {}}", 1, "lacks the setting other; the settings are: key, other"},
+		{"settings: {token: {}}", 1, `unknown setting "key"; the settings are: token`},
+		{"auth:\n  bearer: abc", 2, "bearer is a secret"},
+		{"auth:\n  bearer: '{env.TOKEN}'", 2, "take outside values from settings"},
+		{"auth: {}", 1, "needs at least one of"},
+		{"auth:\n  - bearer: $(settings.key)", 2, "lacks the key name"},
+		{"auth:\n  oauth2: {token_url: token, client_id: a, client_secret: $(settings.key)}", 2, "token_url is a path"},
+		{"headers: {Host: other.example}", 1, "sets the header Host itself"},
+		{"errors:\n  - {then: ignore}", 2, "needs status, when or both"},
+		{"errors:\n  - {status: 404, then: refuse}", 2, "lacks the key problem"},
+		{"errors:\n  - {status: 4xx, then: ignore}", 2, "such as 404"},
+		{"errors:\n  - {status: 404, then: retry}", 2, "unavailable"},
+		{"errors:\n  - {status: 404, then: refuse, problem: {code: x, message: $(settings.key)}}", 2, "a secret can be used only"},
+		{"quote:\n  steps: [{name: q, get: /q}]", 1, "quote lacks the key result"},
+		{"quote:\n  steps: [{name: q, get: /q, effect: true}]", 2, "only steps of place"},
+		{"quote:\n  steps: [{name: q, get: /q}]\n  result:\n    items: []\n    total: $(steps.q.body.total)", 5, "total is money and needs its unit"},
+		{"quote:\n  steps: [{name: q, get: /q}]\n  result:\n    items: []\n    total: 39.90", 5, "total is money and needs its unit"},
+		{"shipping: true\nquote:\n  steps: [{name: q, get: /q}]\n  result: {items: [], total: 0}", 4, "shipping_options"},
+		{"place:\n  steps: [{name: a, get: /a}]\n  result: $(steps.a.body)", 2, "no step of place has an effect"},
+		{"place:\n  steps: [{name: a, post: /a/$(order_id)}]", 2, "unknown name order_id"},
+		{"shop_order:\n  id: a\n  total: 0\n  status: b\n  statuses: {held: X, paid: [X]}", 5, "X already means held"},
+		{"cancel:\n  steps:\n    - {name: a, post: /a}\n    - {name: a, post: /b}", 4, "already has a step named a"},
+		{"cancel:\n  steps:\n    - {name: a, post: /a/$(steps.b.body.id)}\n    - {name: b, post: /b}", 3, "no step b has run by this point"},
+		{"cancel:\n  steps:\n    - {name: a}", 3, "needs one of get, post"},
+		{"cancel:\n  steps:\n    - {name: a, post: $(agent)}", 3, "a path starts with /"},
+		{"cancel:\n  steps:\n    - {name: a, post: '/a?b=c'}", 3, "parameters go under query"},
+		{"webhook: {verify: token, header: X, secret: abc$(settings.key), orders: $(body.id)}", 1, "secret must be one expression"},
+		{inStep("headers: {Cookie: a=b}"), 5, "go under a step's cookies"},
+		{inStep("get: /y"), 5, "post and get cannot be used together"},
+		{inStep("auth: admin"), 5, "no auth is named admin"},
+		{inStep("json:", "  mail: $(buyer.emial)"), 6, "buyer has no member emial; it has: email, first_name"},
+		{inStep("json:", "  mail: $(lower(trim(buyer.emial)))"), 6, "buyer has no member emial"},
+		{inStep("json:", "  ids: $(map(items, .sku))"), 6, "has no member sku; it has: id, quantity"},
+		{inStep("json:", "  - for_each: $(items)", "    id: $(each.sku)"), 7, "each has no member sku"},
+		{inStep("json:", "  for_each: $(items)"), 6, "belongs in an entry of a list"},
+		{inStep("json: {a: $(byer.name)}"), 5, "unknown name byer; here there are: address, agent"},
+		{inStep("json: {a: $(formatCPF(buyer.tax_id))}"), 5, "unknown function formatCPF; the functions are: all, any"},
+		{inStep("json: {a: $(round(1))}"), 5, "unknown function round"},
+		{inStep("json: {a: $(quote.total.Decimal())}"), 5, "unknown function"},
+		{inStep("json: {a: $(reais())}"), 5, "not enough arguments"},
+		{inStep("json: {a: $(settings.kye)}"), 5, "the setting kye is not declared"},
+		{inStep("json: {a: $(to_json(settings))}"), 5, "read by its name"},
+		{inStep("json: {a: $($env)}"), 5, "unknown name $env"},
+		{inStep("json: {a: $(kept.cart)}"), 5, "no step keeps cart"},
+		{inStep("json: {a: $(quote.total)}"), 5, "written out with to_decimal"},
+		{inStep("json: {a: $(1 +)}"), 5, "unexpected token"},
+		{inStep("json: {a: '${agent}'}"), 5, "write an expression as $(…)"},
+		{inStep("json: {a: $(replace(agent, 1, 2))}"), 5, "is not closed; put the value in quotes"},
+		{inStep("json: {a: $(buyer.phone ?? 0)}"), 5, "put the value in quotes"},
+		{inStep("json:", "  a: 1", "  b: $(paid ? 1 : 2)"), 7, "put the value in quotes"},
+		{inStep(`json: '{"a": "$(agent)"}'`), 5, "json must be one expression"},
+		{inStep("when: paid"), 5, "when must be one expression, written as $(…)"},
+		{inStep("when: $(agent)"), 5, "when must be true or false"},
+		{inStep("for_each: $(buyer)"), 5, "for_each must be a list"},
+		{inStep("for_each: $(items)", "let: {a: $(body)}"), 6, "cannot have let"},
+		{inStep("let: {items: $(body)}"), 5, "the name items is taken"},
+		{inStep("keep: {copy: $(settings.key)}"), 5, "a secret can be used only"},
+		{inStep(`graphql: "mutation { a(b: $(agent)) }"`), 5, "pass the value under variables"},
+		{inStep(`graphql: "mutation($a: ID $b: [ID!]!) { f(a: $a, b: $b) }"`), 5, "requires $b"},
+		{inStep(`graphql: "mutation($a: ID) { f(a: $a) }"`, "variables: {b: 1}"), 6, "declares no $b"},
+	} {
+		t.Run(c.cause, func(t *testing.T) {
+			_, err := load(anyURL, hostWith(complete(c.file)))
+			mentions(t, err, fmt.Sprintf("shop.yaml:%d: ", c.line), c.cause)
+		})
+	}
+}
+
+func TestMistakesInTheConfig(t *testing.T) {
+	for cause, cfg := range map[string]mapping.Config{
+		"either a file or a preset":     {URL: anyURL},
+		"the presets are: vendure":      {Preset: "vtex", URL: anyURL},
+		"no such file":                  {File: "other.yaml", URL: anyURL},
+		"must start with http":          {File: "shop.yaml", URL: "loja.example"},
+		"SHOP_URL is not set":           {File: "shop.yaml", URL: "{env.SHOP_URL}"},
+		"key: the environment variable": {File: "shop.yaml", URL: anyURL, Settings: map[string]string{"key": "{env.KEY}"}},
+	} {
+		_, err := mapping.New(cfg, hostWith(complete("")))
+		mentions(t, err, cause)
+	}
+	_, err := load(anyURL, hostWith("# nothing yet\n"))
+	mentions(t, err, "shop.yaml:1: the file is empty")
+}
+
+func TestTraits(t *testing.T) {
+	h := hostWith(complete("requires: [tax_id, district]\ncoupons: false\nsettling_time: 30s\nauth: {login: {steps: [{name: in, post: /in}]}}"))
+	h.Dial = func(context.Context, string, string) (net.Conn, error) {
+		t.Error("loading made a network call")
+		return nil, net.ErrClosed
+	}
+	shop := must(load(anyURL, h))(t)
+	equal(t, "traits", shop.Traits(), adapters.Traits{
+		Requires: []commerce.Field{commerce.FieldTaxID, commerce.FieldDistrict}, NoCoupons: true, NoShipping: true, SettlingTime: 30 * time.Second,
+		Lacks: []adapters.Operation{adapters.OpFind, adapters.OpMarkPaid, adapters.OpCancel, adapters.OpOrder, adapters.OpNotify},
+	})
+	failsAs(t, shop.Cancel(t.Context(), somePurchase()), commerce.Misconfigured)
+}
+
+func TestFileSavedOnWindows(t *testing.T) {
+	windows := func(file string) string { return "\ufeff" + strings.ReplaceAll(file, "\n", "\r\n") }
+	fake := serve(t, nil)
+	shop := must(load(fake.URL, hostWith(windows(complete(inStep("json:", "  id: |", "    $(len(items))"))))))(t)
+	succeed(t, shop.Cancel(t.Context(), somePurchase()))
+	equal(t, "body", fake.to("/x")[0].body, `{"id":1}`)
+
+	_, err := load(anyURL, hostWith(windows(complete(inStep("jsno: {}")))))
+	mentions(t, err, "shop.yaml:5: ")
+}
+
+// Whatever line is lost, loading ends in a shop or in an error with a line.
+func TestDamagedFilesNeverPanic(t *testing.T) {
+	lines := strings.SplitAfter(string(must(os.ReadFile(demoFile))(t)), "\n")
+	located := regexp.MustCompile(`^shop\.yaml:[1-9]\d*: `)
+	for i, line := range lines {
+		key, _, _ := strings.Cut(line, ":")
+		for _, replacement := range []string{"", key + ":\n", key + ": [[]]\n"} {
+			damaged := strings.Join(lines[:i], "") + replacement + strings.Join(lines[i+1:], "")
+			_, err := mapping.New(mapping.Config{File: "shop.yaml", URL: anyURL, Settings: demoSettings}, hostWith(damaged))
+			if err != nil && !located.MatchString(err.Error()) {
+				t.Errorf("with %q on line %d: %v", replacement, i+1, err)
+			}
+		}
+	}
+}
