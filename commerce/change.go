@@ -1,0 +1,23 @@
+package commerce
+
+// Change is what one request asks of a checkout. A nil member is left as it is.
+type Change struct {
+	Lines   *[]Line
+	Coupons *[]string
+	Buyer   *Buyer
+	// MergeBuyer keeps the members that Buyer leaves empty.
+	MergeBuyer bool
+	Delivery   *Delivery
+	// KeepDestinations keeps the addresses that Delivery leaves out.
+	KeepDestinations bool
+	// Pix is set when the agent chooses to pay with Pix.
+	Pix *PixChoice
+	// Problems lists what was asked and cannot be had, such as an unknown way
+	// to pay.
+	Problems []Problem
+}
+
+// PixChoice is an agent's choice of Pix.
+type PixChoice struct {
+	InstrumentID string
+}

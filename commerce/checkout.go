@@ -1,0 +1,90 @@
+package commerce
+
+import "time"
+
+// Checkout is a purchase in progress, as its agent may see it now.
+type Checkout struct {
+	ID     string
+	Status Status
+	Terms  Terms
+	// Quote is the shop's price for the terms.
+	Quote     Quote
+	Problems  []Problem
+	ExpiresAt time.Time
+	// Charge is set while there is a Pix charge to pay.
+	Charge *PixCharge
+	// Order is set once the checkout is completed.
+	Order *Order
+}
+
+// Status is how far a checkout has come.
+type Status string
+
+// The statuses of a checkout.
+const (
+	Incomplete Status = "incomplete"
+	// Escalated means that the buyer must go on in the shop's own pages.
+	Escalated Status = "escalated"
+	Ready     Status = "ready"
+	// Completing waits for the buyer's payment or for the shop to take it.
+	Completing Status = "completing"
+	Completed  Status = "completed"
+	// Canceled is also the status of a checkout that has expired.
+	Canceled Status = "canceled"
+)
+
+// Final reports whether nothing more can happen to the checkout.
+func (s Status) Final() bool { return s == Completed || s == Canceled }
+
+// Terms is what an agent has asked for. Values are tidied where they are valid
+// and kept as typed where they are not, so that the agent can mend them.
+type Terms struct {
+	// Lines may name one item more than once.
+	Lines    []Line
+	Coupons  []string
+	Buyer    Buyer
+	Delivery Delivery
+}
+
+// Line is one row of a checkout.
+type Line struct {
+	ID       string
+	ItemID   string
+	Quantity int
+}
+
+// Delivery is where and how the buyer wants the goods.
+type Delivery struct {
+	Destinations   []Destination
+	DestinationID  string
+	ShippingOption string
+}
+
+// Destination is one of the addresses that the buyer can choose from.
+type Destination struct {
+	ID      string
+	Address Address
+}
+
+// Chosen is the index of the chosen destination, or -1.
+func (d Delivery) Chosen() int {
+	for i, destination := range d.Destinations {
+		if destination.ID == d.DestinationID {
+			return i
+		}
+	}
+	return -1
+}
+
+// PixCharge is what a buyer needs in order to pay.
+type PixCharge struct {
+	// InstrumentID is the agent's name for its choice of Pix, if it gave one.
+	InstrumentID string
+	// ID is the PSP's id for the charge.
+	ID string
+	// Code is the BR Code ("copia e cola") and QRCode a PNG image of it.
+	Code      string
+	QRCode    []byte
+	Amount    Money
+	ExpiresAt time.Time
+}

@@ -1,0 +1,33 @@
+package commerce
+
+import (
+	"slices"
+	"time"
+)
+
+// Order is a paid purchase, as its agent sees it.
+type Order struct {
+	ID         string
+	CheckoutID string
+	// Label is the shop's number for it, and URL the shop's page, if any.
+	Label string
+	URL   string
+	Terms Terms
+	Quote Quote
+	// Events only ever grows.
+	Events []OrderEvent
+}
+
+// OrderEvent is something that happened to a paid order.
+type OrderEvent struct {
+	// Status is the one that the order reached. OrderShipped recurs for each
+	// parcel that becomes known.
+	Status   OrderStatus
+	At       time.Time
+	Shipment Shipment
+}
+
+// Reached reports whether the order has ever had the status.
+func (o Order) Reached(status OrderStatus) bool {
+	return slices.ContainsFunc(o.Events, func(event OrderEvent) bool { return event.Status == status })
+}

@@ -1,0 +1,93 @@
+// Package config holds a shop's settings, their defaults and their validation.
+// A setting left at its zero value takes its default.
+package config
+
+import "github.com/caddybcp/caddy-bcp/commerce"
+
+// Shop is everything about one shop but its adapter and its PSP.
+type Shop struct {
+	// URL is the public origin at which agents reach the gateway. Endpoints are
+	// advertised under it and signatures are checked against it. It is HTTPS
+	// unless its host is loopback.
+	URL string `json:"url"`
+
+	// ID ties stored checkouts, orders and keys to this shop. Default: the host
+	// name of URL. Set it to the old name before moving to another domain.
+	ID string `json:"id,omitempty"`
+
+	// Seller is the merchant of record. Required.
+	Seller Seller `json:"seller"`
+
+	// ContinueURL is where a buyer goes on when the agent cannot: the shop's
+	// cart or home page. Default: URL.
+	ContinueURL string `json:"continue_url,omitempty"`
+
+	// Links are the policies shown with every checkout.
+	Links []Link `json:"links,omitempty"`
+
+	// Withdrawal is the notice of the buyer's right to withdraw.
+	Withdrawal Withdrawal `json:"withdrawal,omitzero"`
+
+	// Require lists what buyers must give besides a name, an e-mail address and
+	// what the adapter needs: last_name, phone, tax_id, number, district.
+	Require []commerce.Field `json:"require,omitempty"`
+
+	// ApprovedPlatforms are profile URLs that are trusted beforehand. They are
+	// outside the discovery budget and the Strangers budget.
+	ApprovedPlatforms []string `json:"approved_platforms,omitempty"`
+
+	// Anonymous serves requests that carry no signature. They read no orders and
+	// get no webhooks. Default: signatures are required.
+	Anonymous bool `json:"anonymous,omitempty"`
+
+	// Development allows platform profiles and webhooks on loopback, over HTTP
+	// too. It is refused unless URL is loopback.
+	Development bool `json:"development,omitempty"`
+
+	// Versions are further dates (YYYY-MM-DD) to serve as protocol versions.
+	// BCP's draft takes the date of each build of its site as its version.
+	Versions []string `json:"versions,omitempty"`
+
+	Lifetimes Lifetimes `json:"lifetimes,omitzero"`
+	Limits    Limits    `json:"limits,omitzero"`
+	Strangers Strangers `json:"strangers,omitzero"`
+	Timeouts  Timeouts  `json:"timeouts,omitzero"`
+	Polling   Polling   `json:"polling,omitzero"`
+}
+
+// Seller identifies the merchant to buyers.
+type Seller struct {
+	// Name is the legal name (razão social).
+	Name string `json:"name"`
+	// CNPJ may be written with or without its mask.
+	CNPJ    string         `json:"cnpj"`
+	Address *SellerAddress `json:"address,omitempty"`
+}
+
+// SellerAddress is the merchant's physical address.
+type SellerAddress struct {
+	// Street includes the number, and may go on with complement and district.
+	Street     string `json:"street"`
+	City       string `json:"city"`
+	State      string `json:"state"`
+	PostalCode string `json:"postal_code"`
+}
+
+// Link points to a policy.
+type Link struct {
+	// Type is privacy_policy, terms_of_service, refund_policy, shipping_policy,
+	// faq, or a name of your own, which then needs a Title.
+	Type string `json:"type"`
+	// URL is absolute, or a path on the site of the shop's ContinueURL.
+	URL   string `json:"url"`
+	Title string `json:"title,omitempty"`
+}
+
+// Withdrawal describes the right to withdraw from a purchase made at a
+// distance (Código de Defesa do Consumidor, art. 49).
+type Withdrawal struct {
+	// Days are counted from delivery. Default and minimum: 7.
+	Days int `json:"days,omitempty"`
+	// Notice is shown to the buyer. Default: a sentence that states Days.
+	Notice string `json:"notice,omitempty"`
+}

@@ -1,0 +1,118 @@
+package auth
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/signing"
+	"github.com/caddybcp/caddy-bcp/negotiation"
+)
+
+const (
+	webBotAuthTag = "web-bot-auth"
+	// clockSkew is how far ahead of ours a signer's clock may be.
+	clockSkew = 5 * time.Minute
+)
+
+// verify judges one signature.
+func (a *Authenticator) verify(message Message, s signature, profile *negotiation.Profile) *protocol.Error {
+	refuse := func(code protocol.Code, format string, args ...any) *protocol.Error {
+		return protocol.Errorf(code, "Signature %.40q: %s.", s.label, fmt.Sprintf(format, args...))
+	}
+	tag, tagged := parameter[string](s, "tag")
+	if tagged && tag != webBotAuthTag {
+		return refuse(protocol.SignatureMissing, "the tag %.40q marks it as meant for something else; sign with no tag", tag)
+	}
+	keyID, _ := parameter[string](s, "keyid")
+	if keyID == "" {
+		return refuse(protocol.SignatureInvalid, "it has no keyid")
+	}
+	key, found := profile.Key(keyID)
+	if !found {
+		return refuse(protocol.KeyNotFound, "the profile's keys[] has no signing key with the kid %.100q", keyID)
+	}
+	if key.Unusable != nil {
+		return refuse(protocol.AlgorithmUnsupported, "the key %.100q cannot be used: %v", keyID, key.Unusable)
+	}
+	if tagged && keyID != key.Thumbprint {
+		return refuse(protocol.SignatureInvalid, "with the tag %s, keyid must be the key's RFC 7638 thumbprint, %s", tag, key.Thumbprint)
+	}
+	if alg, stated := parameter[string](s, "alg"); stated && alg != key.Algorithm {
+		return refuse(protocol.SignatureInvalid, "alg is %.40q, but the key is for %s", alg, key.Algorithm)
+	}
+	if missing := uncovered(message, s); len(missing) > 0 {
+		return refuse(protocol.SignatureInvalid, "it must also cover %s", strings.Join(missing, ", "))
+	}
+	if component, twice := s.repeated(); twice {
+		return refuse(protocol.SignatureInvalid, "it lists %.100s twice", component)
+	}
+	if fault := a.untimely(s); fault != "" {
+		return refuse(protocol.SignatureInvalid, "%s", fault)
+	}
+	if err := a.check(message, s, key); err != nil {
+		return refuse(protocol.SignatureInvalid, "it does not verify for @authority %s and @path %.200s (%.200v); ECDSA values are raw r||s, not DER",
+			a.Origin.Host, message.Target.EscapedPath(), err)
+	}
+	return nil
+}
+
+// uncovered lists the components that the signature should cover and does not.
+func uncovered(message Message, s signature) (missing []string) {
+	sent := func(name string) bool { return len(message.Header.Values(name)) > 0 }
+	need := func(component string, needed, coveredOtherwise bool) {
+		if needed && !coveredOtherwise && !s.covers(component) {
+			missing = append(missing, component)
+		}
+	}
+	need("@method", true, false)
+	need("@authority", true, false)
+	need("@path", true, false)
+	need("@query", message.Target.RawQuery != "", false)
+	need("bcp-agent", true, s.covers("ucp-agent"))
+	need("signature-agent", sent("Signature-Agent"), s.coversMember("signature-agent", s.label))
+	need("idempotency-key", sent("Idempotency-Key"), false)
+	need("content-digest", len(message.Body) > 0, false)
+	need("content-type", len(message.Body) > 0, false)
+	return missing
+}
+
+// untimely tells what is wrong with the signature's times. Both are optional.
+func (a *Authenticator) untimely(s signature) string {
+	now := a.Now()
+	if expires, stated := parameter[int64](s, "expires"); stated && now.Unix() > expires {
+		return "it has expired"
+	}
+	created, stated := parameter[int64](s, "created")
+	switch {
+	case !stated:
+		return ""
+	case created > now.Add(clockSkew).Unix():
+		return "created is in the future; it counts seconds since 1970"
+	case created < now.Add(-a.SignatureAge).Unix():
+		return fmt.Sprintf("it was created more than %s ago", a.SignatureAge)
+	}
+	return ""
+}
+
+// check verifies the signature as one made for the shop's public origin. The
+// Host header is no guide to that: a proxy may have replaced it, and a request
+// signed for another shop would bring its own.
+func (a *Authenticator) check(message Message, s signature, key signing.PublicKey) error {
+	target := *message.Target
+	target.Scheme, target.Host = a.Origin.Scheme, a.Origin.Host
+	request := &http.Request{Method: message.Method, Host: a.Origin.Host, URL: &target, Header: message.Header}
+	if s.covers("ucp-agent") && message.Header.Get(protocol.OldAgentHeader) == "" {
+		request.Header = message.Header.Clone()
+		request.Header[http.CanonicalHeaderKey(protocol.OldAgentHeader)] = message.Header.Values(protocol.AgentHeader)
+	}
+	err := key.VerifyRequest(s.label, request)
+	// Some libraries sign the Host header as it is, with capitals or ":443".
+	if err != nil && message.Host != a.Origin.Host && protocol.NormalAuthority(a.Origin.Scheme, message.Host) == a.Origin.Host {
+		request.Host, target.Host = message.Host, message.Host
+		return key.VerifyRequest(s.label, request)
+	}
+	return err
+}

@@ -1,0 +1,35 @@
+package protocol
+
+import "slices"
+
+// Agreement is what a shop and a platform have in common.
+type Agreement struct {
+	Version      string
+	Capabilities []Capability
+	Handlers     []Handler
+	// WebhookURL is where the platform wants its orders, or empty.
+	WebhookURL string
+}
+
+// Has reports whether a capability is active.
+func (a Agreement) Has(name string) bool {
+	return slices.ContainsFunc(a.Capabilities, func(c Capability) bool { return c.Name == name })
+}
+
+// Handler finds an active payment handler by its name.
+func (a Agreement) Handler(name string) (Handler, bool) {
+	i := slices.IndexFunc(a.Handlers, func(h Handler) bool { return h.Name == name })
+	if i < 0 {
+		return Handler{}, false
+	}
+	return a.Handlers[i], true
+}
+
+// For narrows the agreement to one root capability and its extensions, which
+// is all that a response may list.
+func (a Agreement) For(root string) Agreement {
+	a.Capabilities = slices.DeleteFunc(slices.Clone(a.Capabilities), func(c Capability) bool {
+		return c.Name != root && !slices.Contains(c.Extends, root)
+	})
+	return a
+}

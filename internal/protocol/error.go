@@ -1,0 +1,83 @@
+package protocol
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// Error is a failure of the protocol, as opposed to a business outcome: the
+// request was not carried out. Its content is for the platform's developers.
+type Error struct {
+	Code    Code
+	Content string
+	// RetryAfter is set when the same request may succeed later.
+	RetryAfter time.Duration
+}
+
+// Code names a kind of Error.
+type Code string
+
+// The codes that BCP defines.
+const (
+	InvalidProfileURL    Code = "invalid_profile_url"
+	ProfileUnreachable   Code = "profile_unreachable"
+	ProfileMalformed     Code = "profile_malformed"
+	VersionUnsupported   Code = "version_unsupported"
+	SignatureMissing     Code = "signature_missing"
+	SignatureInvalid     Code = "signature_invalid"
+	KeyNotFound          Code = "key_not_found"
+	DigestMismatch       Code = "digest_mismatch"
+	AlgorithmUnsupported Code = "algorithm_unsupported"
+	RequestTooLarge      Code = "request_too_large"
+	ProcessorUnavailable Code = "processor_unavailable"
+)
+
+// The codes for which BCP gives at most a status.
+const (
+	InvalidRequest       Code = "invalid_request"
+	RequestTimeout       Code = "request_timeout"
+	UnsupportedMediaType Code = "unsupported_media_type"
+	NoSuchRoute          Code = "no_such_route"
+	MethodNotAllowed     Code = "method_not_allowed"
+	IdempotencyConflict  Code = "idempotency_conflict"
+	DiscoveryBusy        Code = "discovery_busy"
+	CheckoutBusy         Code = "checkout_busy"
+	ShopUnavailable      Code = "shop_unavailable"
+	GatewayUnavailable   Code = "gateway_unavailable"
+)
+
+// Errorf makes an Error.
+func Errorf(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Content: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string { return string(e.Code) + ": " + e.Content }
+
+// Status is the HTTP status that goes with the code.
+func (c Code) Status() int {
+	switch c {
+	case InvalidProfileURL, DigestMismatch, AlgorithmUnsupported, InvalidRequest:
+		return http.StatusBadRequest
+	case SignatureMissing, SignatureInvalid, KeyNotFound:
+		return http.StatusUnauthorized
+	case NoSuchRoute:
+		return http.StatusNotFound
+	case MethodNotAllowed:
+		return http.StatusMethodNotAllowed
+	case RequestTimeout:
+		return http.StatusRequestTimeout
+	case IdempotencyConflict:
+		return http.StatusConflict
+	case RequestTooLarge:
+		return http.StatusRequestEntityTooLarge
+	case UnsupportedMediaType:
+		return http.StatusUnsupportedMediaType
+	case ProfileMalformed, VersionUnsupported:
+		return http.StatusUnprocessableEntity
+	case ProfileUnreachable:
+		return http.StatusFailedDependency
+	default:
+		return http.StatusServiceUnavailable
+	}
+}

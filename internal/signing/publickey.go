@@ -1,0 +1,110 @@
+package signing
+
+import (
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/lestrrat-go/jwx/v4/jwk"
+	"github.com/yaronf/httpsign"
+)
+
+// PublicKey is a key that a peer publishes for its signatures.
+type PublicKey struct {
+	ID string
+	// Unusable tells why the key cannot verify anything, or is nil. The members
+	// below are set only if it is nil.
+	Unusable error
+	// Thumbprint is that of RFC 7638, and Algorithm the name in RFC 9421.
+	Thumbprint string
+	Algorithm  string
+	verifier   *httpsign.Verifier
+}
+
+type publishedKey struct {
+	ID    string   `json:"kid"`
+	Type  string   `json:"kty"`
+	Curve string   `json:"crv"`
+	Alg   string   `json:"alg"`
+	Use   string   `json:"use"`
+	Ops   []string `json:"key_ops"`
+}
+
+// ParsePublicKey reads one JWK. It returns false for one that is not meant for
+// verifying signatures.
+func ParsePublicKey(document []byte) (PublicKey, bool) {
+	var published publishedKey
+	if json.Unmarshal(document, &published) != nil || published.Use == "enc" ||
+		(published.Ops != nil && !slices.Contains(published.Ops, "verify")) {
+		return PublicKey{}, false
+	}
+	key := PublicKey{ID: published.ID}
+	key.Unusable = key.load(published, document)
+	return key, true
+}
+
+// curves lists what is verified: the JOSE names that a key may state, and the
+// RFC 9421 name that a signature may.
+var curves = map[[2]string]struct {
+	jose      []string
+	algorithm string
+}{
+	{"EC", "P-256"}:    {[]string{"ES256"}, "ecdsa-p256-sha256"},
+	{"EC", "P-384"}:    {[]string{"ES384"}, "ecdsa-p384-sha384"},
+	{"OKP", "Ed25519"}: {[]string{"EdDSA", "Ed25519"}, "ed25519"},
+}
+
+func (k *PublicKey) load(published publishedKey, document []byte) error {
+	curve, ok := curves[[2]string{published.Type, published.Curve}]
+	if !ok {
+		return fmt.Errorf("kty %.20q with crv %.20q is not supported; use ES256, ES384 or Ed25519", published.Type, published.Curve)
+	}
+	if published.Alg != "" && !slices.Contains(curve.jose, published.Alg) {
+		return fmt.Errorf("alg %.20q does not go with crv %s", published.Alg, published.Curve)
+	}
+	parsed, err := jwk.ParseKey(document)
+	if err != nil {
+		return fmt.Errorf("it is not a valid JWK: %w", err)
+	}
+	if k.Thumbprint, err = thumbprint(parsed); err != nil {
+		return err
+	}
+	raw, err := jwk.Export[any](parsed)
+	if err != nil {
+		return fmt.Errorf("it is not a valid JWK: %w", err)
+	}
+	k.Algorithm = curve.algorithm
+	k.verifier, err = newVerifier(raw, published.Curve)
+	return err
+}
+
+// newVerifier leaves coverage and times to the caller, who can say what is wrong.
+func newVerifier(raw any, curve string) (*httpsign.Verifier, error) {
+	config := httpsign.NewVerifyConfig().SetVerifyCreated(false).SetRejectExpired(false)
+	switch public := raw.(type) {
+	case ed25519.PublicKey:
+		return httpsign.NewEd25519Verifier(public, config, httpsign.Fields{})
+	case *ecdsa.PublicKey:
+		if curve == "P-384" {
+			return httpsign.NewP384Verifier(*public, config, httpsign.Fields{})
+		}
+		return httpsign.NewP256Verifier(*public, config, httpsign.Fields{})
+	default:
+		return nil, errors.New("it is published with its private part, so anyone can sign with it")
+	}
+}
+
+// VerifyRequest checks the mathematics of one signature, and nothing else. The
+// request's URL is absolute.
+func (k PublicKey) VerifyRequest(label string, request *http.Request) error {
+	return httpsign.VerifyRequest(label, *k.verifier, request)
+}
+
+// VerifyResponse is VerifyRequest for a response.
+func (k PublicKey) VerifyResponse(label string, response *http.Response) error {
+	return httpsign.VerifyResponse(label, *k.verifier, response, nil)
+}

@@ -1,0 +1,96 @@
+package negotiation
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/outbound"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+)
+
+const (
+	// maxProfileSize is twice the least that BCP lets a verifier accept.
+	maxProfileSize = 256 << 10
+	// A profile is fresh for its max-age, held between these two. The ceiling
+	// bounds how long a revoked key goes on working.
+	minFreshness = time.Minute
+	maxFreshness = time.Hour
+)
+
+// fetched is the outcome of one fetch: a profile or a failure.
+type fetched struct {
+	profile   *Profile
+	size      int
+	freshness time.Duration
+	failure   *protocol.Error
+	// passing marks a failure that says nothing about the profile itself.
+	passing bool
+}
+
+func fetch(ctx context.Context, client *outbound.Client, address string) fetched {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return failed(protocol.InvalidProfileURL, "The profile URL is malformed.")
+	}
+	request.Header.Set("Accept", "application/json")
+	response, err := client.Do(request)
+	if err != nil {
+		return connectionFailure(err)
+	}
+	defer response.Body.Close()
+	if status := response.StatusCode; status/100 != 2 {
+		outcome := failed(protocol.ProfileUnreachable, "The profile URL answered with HTTP %d. It must answer 200; redirects are not followed.", status)
+		outcome.passing = status >= 500 || status == http.StatusTooManyRequests
+		return outcome
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxProfileSize+1))
+	if err != nil {
+		return connectionFailure(err)
+	}
+	if len(body) > maxProfileSize {
+		return failed(protocol.ProfileMalformed, "The profile is larger than %d KiB.", maxProfileSize>>10)
+	}
+	profile, err := parseProfile(body)
+	if err != nil {
+		return failed(protocol.ProfileMalformed, "The profile is malformed: %.1000s.", err.Error())
+	}
+	return fetched{profile: profile, size: len(body), freshness: freshness(response.Header)}
+}
+
+func failed(code protocol.Code, format string, args ...any) fetched {
+	return fetched{failure: protocol.Errorf(code, format, args...)}
+}
+
+// connectionFailure does not quote the error, which would tell a stranger what
+// names resolve to inside the operator's network.
+func connectionFailure(err error) fetched {
+	if errors.Is(err, outbound.ErrForbidden) {
+		return failed(protocol.InvalidProfileURL, "The profile URL must use https and lead to a public address.")
+	}
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
+		return failed(protocol.InvalidProfileURL, "The host of the profile URL does not resolve.")
+	}
+	cause := "no connection could be made, or its TLS certificate is not valid"
+	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+		cause = "it timed out"
+	}
+	outcome := failed(protocol.ProfileUnreachable, "The profile could not be fetched: %s.", cause)
+	outcome.passing = true
+	return outcome
+}
+
+var maxAge = regexp.MustCompile(`(?i)(?:^|[ ,])max-age=(\d{1,9})`)
+
+func freshness(header http.Header) time.Duration {
+	seconds := 0
+	if match := maxAge.FindStringSubmatch(header.Get("Cache-Control")); match != nil {
+		seconds, _ = strconv.Atoi(match[1])
+	}
+	return min(max(time.Duration(seconds)*time.Second, minFreshness), maxFreshness)
+}

@@ -1,0 +1,154 @@
+package negotiation
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/caddybcp/caddy-bcp/config"
+	"github.com/caddybcp/caddy-bcp/internal/outbound"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+)
+
+// Platforms is one shop's view of the Cache. Its errors are *protocol.Error.
+type Platforms struct {
+	cache    *Cache
+	client   *outbound.Client
+	timeout  time.Duration
+	approved map[string]bool
+}
+
+// Platform is a platform whose profile is at hand. Nothing has been proved yet
+// about who is calling in its name.
+type Platform struct {
+	// URL is that of the profile, normalised.
+	URL      *url.URL
+	Profile  *Profile
+	Approved bool
+	// justFetched spares a refresh that would bring the same document.
+	justFetched bool
+}
+
+// For makes the view of a shop with resolved settings.
+func (c *Cache) For(shop config.Shop) (*Platforms, error) {
+	platforms := &Platforms{cache: c, client: c.clients[shop.Development], timeout: shop.Timeouts.Profile.Std(), approved: map[string]bool{}}
+	for _, text := range shop.ApprovedPlatforms {
+		address, err := protocol.ParseURL(text)
+		if err != nil {
+			return nil, fmt.Errorf("approved platform %q: %w", text, err)
+		}
+		platforms.approved[address.String()] = true
+	}
+	return platforms, nil
+}
+
+// Client is the guarded client by which this shop reaches platforms.
+func (p *Platforms) Client() *outbound.Client { return p.client }
+
+// ParseURL checks what can be checked of a profile URL without fetching it.
+func (p *Platforms) ParseURL(text string) (*url.URL, error) {
+	address, err := protocol.ParseURL(text)
+	if err == nil {
+		err = p.client.CheckScheme(address)
+	}
+	if err != nil {
+		return nil, protocol.Errorf(protocol.InvalidProfileURL, "The profile URL cannot be used: %v.", err)
+	}
+	return address, nil
+}
+
+// Resolve returns the platform at a URL that ParseURL has passed.
+func (p *Platforms) Resolve(ctx context.Context, address *url.URL) (Platform, error) {
+	platform := Platform{URL: address, Approved: p.approved[address.String()]}
+	known, now := p.cache.load(p.key(platform), platform.Approved), p.cache.now()
+	if known.usable(now) {
+		if !now.Before(known.freshUntil) && !now.Before(known.retryAt) {
+			p.renew(platform, false)
+		}
+		platform.Profile = known.profile
+		return platform, nil
+	}
+	if now.Before(known.retryAt) {
+		return platform, known.failure
+	}
+	return p.await(ctx, platform, false)
+}
+
+// Refresh fetches the profile again because a signature names a key that it
+// lacks. It does so at most once a minute for each origin, and otherwise
+// returns the platform as it is.
+func (p *Platforms) Refresh(ctx context.Context, platform Platform) Platform {
+	if platform.justFetched {
+		return platform
+	}
+	refreshed, err := p.await(ctx, platform, true)
+	if err != nil {
+		return platform
+	}
+	return refreshed
+}
+
+func (p *Platforms) await(ctx context.Context, platform Platform, forced bool) (Platform, error) {
+	select {
+	case <-ctx.Done():
+		return platform, protocol.Errorf(protocol.ProfileUnreachable, "The request ended before the profile had been fetched.")
+	case result := <-p.renew(platform, forced):
+		if result.Err != nil {
+			return platform, result.Err
+		}
+		known := result.Val.(*record)
+		if !known.usable(p.cache.now()) {
+			return platform, known.failure
+		}
+		platform.Profile, platform.justFetched = known.profile, true
+		return platform, nil
+	}
+}
+
+// renew starts a fetch, or joins the one under way. The fetch does not end
+// with the request that started it, since others may be waiting for it.
+func (p *Platforms) renew(platform Platform, forced bool) <-chan singleflight.Result {
+	cache, key := p.cache, p.key(platform)
+	return cache.flights.DoChan(key, func() (any, error) {
+		known, now := cache.load(key, platform.Approved), cache.now()
+		switch {
+		case forced:
+			// An approved platform's refresh is its own, or a stranger with a
+			// profile on the same host could use it up.
+			origin := fmt.Sprint(platform.Approved, platform.URL.Scheme, platform.URL.Host)
+			if !cache.claimRefresh(origin, platform.Approved) {
+				return unchanged(known, now)
+			}
+		case now.Before(known.freshUntil) || now.Before(known.retryAt):
+			return known, nil // another fetch ended a moment ago
+		case !platform.Approved && !cache.budget.AllowN(now, 1):
+			return unchanged(known, now)
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), p.timeout)
+		defer cancel()
+		outcome := fetch(ctx, p.client, platform.URL.String())
+		known = known.after(outcome, cache.now())
+		cache.save(key, platform.Approved, known)
+		return known, nil
+	})
+}
+
+// unchanged is the outcome of a fetch that was not allowed.
+func unchanged(known *record, now time.Time) (any, error) {
+	if known.usable(now) {
+		return known, nil
+	}
+	return nil, &protocol.Error{
+		Code:       protocol.DiscoveryBusy,
+		Content:    "Too many unknown platforms are being looked up. Try again shortly, or ask the merchant to approve your profile URL.",
+		RetryAfter: 5 * time.Second,
+	}
+}
+
+// key keeps what a development shop has fetched from all other shops.
+func (p *Platforms) key(platform Platform) string {
+	return fmt.Sprint(p.client.AllowsLoopback(), platform.Approved, " ", platform.URL)
+}
