@@ -1,0 +1,132 @@
+package checkout
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+// apply returns the terms after a change, tidied.
+func apply(terms commerce.Terms, change commerce.Change) commerce.Terms {
+	if change.Lines != nil {
+		terms.Lines = nameLines(*change.Lines, terms.Lines)
+	}
+	if change.Coupons != nil {
+		terms.Coupons = *change.Coupons
+	}
+	if change.Buyer != nil {
+		buyer := *change.Buyer
+		if change.MergeBuyer {
+			buyer = mergeBuyers(buyer, terms.Buyer)
+		}
+		terms.Buyer = buyer
+	}
+	if change.Delivery != nil {
+		terms.Delivery = applyDelivery(terms.Delivery, *change.Delivery, change.KeepDestinations)
+	}
+	return tidy(terms)
+}
+
+func mergeBuyers(sent, stored commerce.Buyer) commerce.Buyer {
+	return commerce.Buyer{
+		FirstName: cmp.Or(sent.FirstName, stored.FirstName),
+		LastName:  cmp.Or(sent.LastName, stored.LastName),
+		Email:     cmp.Or(sent.Email, stored.Email),
+		Phone:     cmp.Or(sent.Phone, stored.Phone),
+		TaxID:     cmp.Or(sent.TaxID, stored.TaxID),
+		TaxIDKind: cmp.Or(sent.TaxIDKind, stored.TaxIDKind),
+	}
+}
+
+// nameLines gives each line an id: the one it came with if that is ours, else
+// that of an earlier line of the same item, else a new one.
+func nameLines(sent, stored []commerce.Line) []commerce.Line {
+	lines := slices.Clone(sent)
+	free := make(map[string]bool, len(stored))
+	byItem := make(map[string][]string, len(stored))
+	for _, line := range stored {
+		free[line.ID] = true
+		byItem[line.ItemID] = append(byItem[line.ItemID], line.ID)
+	}
+	for i, line := range lines {
+		if free[line.ID] {
+			free[line.ID] = false
+		} else {
+			lines[i].ID = ""
+		}
+	}
+	newID := counter("li", func(id string) bool { _, used := free[id]; return used })
+	for i, line := range lines {
+		if line.ID != "" {
+			continue
+		}
+		earlier := byItem[line.ItemID]
+		if j := slices.IndexFunc(earlier, func(id string) bool { return free[id] }); j >= 0 {
+			lines[i].ID, free[earlier[j]] = earlier[j], false
+		} else {
+			lines[i].ID = newID()
+		}
+	}
+	return lines
+}
+
+// counter yields prefix_1, prefix_2 and so on, but none that is used.
+func counter(prefix string, used func(string) bool) func() string {
+	n := 0
+	return func() string {
+		for {
+			n++
+			if id := fmt.Sprintf("%s_%d", prefix, n); !used(id) {
+				return id
+			}
+		}
+	}
+}
+
+func applyDelivery(stored, sent commerce.Delivery, keep bool) commerce.Delivery {
+	if keep {
+		sent.Destinations = stored.Destinations
+		sent.DestinationID = cmp.Or(sent.DestinationID, stored.DestinationID)
+		return sent
+	}
+	destinations := slices.Clone(sent.Destinations)
+	newID := counter("dest", func(id string) bool {
+		return (commerce.Delivery{Destinations: destinations, DestinationID: id}).Chosen() >= 0
+	})
+	for i, destination := range destinations {
+		stored.DestinationID = destination.ID
+		if destination.ID == "" {
+			destinations[i].ID = newID()
+		} else if j := stored.Chosen(); j >= 0 && destination.Address == (commerce.Address{}) {
+			destinations[i] = stored.Destinations[j] // named by its id alone
+		}
+	}
+	sent.Destinations = destinations
+	if len(destinations) == 1 && sent.DestinationID == "" {
+		sent.DestinationID = destinations[0].ID
+	}
+	return sent
+}
+
+// sameOrder reports whether two sets of terms would place the same order.
+func sameOrder(a, b commerce.Terms, shipped bool) bool {
+	essence := func(terms commerce.Terms) (commerce.Basket, bool) {
+		if !shipped {
+			terms.Delivery = commerce.Delivery{}
+		}
+		basket, problems := basketOf(terms)
+		slices.SortFunc(basket.Items, func(x, y commerce.Item) int { return strings.Compare(x.ID, y.ID) })
+		for i, code := range basket.Coupons {
+			basket.Coupons[i] = strings.ToUpper(code)
+		}
+		slices.Sort(basket.Coupons)
+		return basket, !blocked(problems)
+	}
+	before, _ := essence(a)
+	after, valid := essence(b)
+	return valid && reflect.DeepEqual(before, after)
+}

@@ -1,0 +1,112 @@
+// Package checkout is the state machine behind every protocol: it quotes,
+// places, charges, settles, expires and refunds. docs/architecture.md states
+// the rules that it keeps.
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/config"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+	"github.com/caddybcp/caddy-bcp/pix"
+)
+
+// Engine runs the checkouts of one shop. It keeps nothing in memory, so any
+// number of engines may serve the same shop.
+type Engine struct {
+	// Config is resolved.
+	Config config.Shop
+	Shop   adapters.Abilities
+	// Pix is nil if the shop takes no payment through the gateway.
+	Pix   pix.Provider
+	Store *store.Shop
+	Now   func() time.Time
+	// NewID returns 32 unguessable hexadecimal digits.
+	NewID func() string
+	// Patience is how long to wait for a checkout that somebody else is writing.
+	Patience time.Duration
+	Logger   *slog.Logger
+}
+
+// Caller is the platform that makes a request.
+type Caller struct {
+	// Identity is empty for an anonymous caller.
+	Identity string
+	Approved bool
+	Platform store.Platform
+	// What the platform has a way to send. Whatever else the sale needs, the
+	// buyer has to give in the shop's own pages.
+	CanShip, CanSendTaxID, CanPayPix bool
+}
+
+// Request is a write.
+type Request struct {
+	Caller Caller
+	// Claim is nil if the request cannot be told from its repetition.
+	Claim *store.Claim
+	// Render makes the reply, which is stored with the change that it reports.
+	Render func(commerce.Checkout) (store.Reply, error)
+}
+
+// ErrBusy is returned when a checkout's lease did not come free in time.
+var ErrBusy = errors.New("the checkout is busy")
+
+// Party is somebody whom the engine calls.
+type Party string
+
+// The parties.
+const (
+	TheShop Party = "shop"
+	ThePSP  Party = "PSP"
+)
+
+// CallError is a failed call to the shop or the PSP.
+type CallError struct {
+	Party Party
+	// Operation names the call, for the operator.
+	Operation string
+	*commerce.Failure
+}
+
+func (e *CallError) Error() string {
+	return fmt.Sprintf("%s: %s: %v", e.Party, e.Operation, e.Failure)
+}
+
+func (e *CallError) Unwrap() error { return e.Failure }
+
+// failedAs reports whether err is a call's failure of the given kind.
+func failedAs(err error, kind commerce.FailureKind) bool {
+	failure, ok := errors.AsType[*CallError](err)
+	return ok && failure.Kind == kind
+}
+
+// Get reads a checkout. It calls nobody and writes nothing. To anyone but its
+// owner the error is store.ErrNotFound.
+func (e *Engine) Get(ctx context.Context, caller Caller, id string) (commerce.Checkout, error) {
+	c, err := e.Store.Checkout(ctx, id)
+	if err != nil {
+		return commerce.Checkout{}, err
+	}
+	if c.Owner != caller.Identity {
+		return commerce.Checkout{}, store.ErrNotFound
+	}
+	return e.view(c)
+}
+
+// Order reads an order. Anonymous callers own none.
+func (e *Engine) Order(ctx context.Context, caller Caller, id string) (commerce.Order, error) {
+	c, err := e.Store.CheckoutOfOrder(ctx, id)
+	if err != nil {
+		return commerce.Order{}, err
+	}
+	if caller.Identity == "" || c.Owner != caller.Identity {
+		return commerce.Order{}, store.ErrNotFound
+	}
+	return *c.PlacedOrder(), nil
+}

@@ -1,0 +1,103 @@
+package checkout
+
+import (
+	"fmt"
+	"slices"
+	"time"
+	"uuid"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+)
+
+// followFor is how long after its last change an order that has not been
+// delivered is still polled. The shop's webhooks are heeded for ever.
+const followFor = 45 * 24 * time.Hour
+
+// pollOrder reads the shop's order and schedules the next read.
+func (r *run) pollOrder(a *store.Attempt) {
+	if a.OrderState != store.Exists || (a.Phase != store.Open && a.Phase != store.Settled) {
+		r.scheduleOrderPoll(a)
+		return
+	}
+	order, err := r.readOrder(a)
+	if err != nil {
+		r.retryLater(&a.OrderPoll, a.Reference, kindOrderUnreadable, err)
+		if r.Now().Sub(a.QuietSince) > followFor {
+			a.OrderPoll.DueAt = time.Time{}
+		}
+		return
+	}
+	r.succeeded(&a.OrderPoll, a.Reference, kindOrderUnreadable)
+	if a.Phase == store.Settled {
+		r.follow(a, order)
+	} else if order.Status.Undone() {
+		r.end(a, orderCanceled)
+	}
+	r.scheduleOrderPoll(a)
+}
+
+func (r *run) scheduleOrderPoll(a *store.Attempt) {
+	now := r.Now()
+	quiet, shortest := now.Sub(a.QuietSince), r.Config.Polling.Order.Std()
+	a.OrderPoll.DueAt = time.Time{}
+	switch {
+	case a.OrderState != store.Exists || !r.canReadOrders():
+	case a.Phase == store.Open:
+		a.OrderPoll.DueAt = now.Add(pause(quiet/4, shortest, 2*time.Minute))
+	case a.Phase == store.Settled && quiet < followFor && !r.orderHasEnded():
+		a.OrderPoll.DueAt = now.Add(pause(quiet/4, shortest, time.Hour))
+	}
+}
+
+func (r *run) orderHasEnded() bool {
+	return slices.ContainsFunc(r.c.Order.Events, func(event commerce.OrderEvent) bool {
+		return event.Status == commerce.OrderDelivered || event.Status.Undone()
+	})
+}
+
+// follow adds to a paid order's events whatever is new in the shop, and tells
+// the platform. Events are never taken back, so neither is a status.
+func (r *run) follow(a *store.Attempt, order commerce.ShopOrder) {
+	events, now := r.c.Order.Events, r.Now()
+	add := func(status commerce.OrderStatus, shipment commerce.Shipment) {
+		events = append(events, commerce.OrderEvent{Status: status, At: now, Shipment: shipment})
+	}
+	reached := func(status commerce.OrderStatus) bool { return commerce.Order{Events: events}.Reached(status) }
+	var lastShipment commerce.Shipment
+	for _, shipment := range order.Shipments {
+		lastShipment = shipment
+		known := slices.ContainsFunc(events, func(event commerce.OrderEvent) bool { return event.Shipment == shipment })
+		// Until the shop says so, a tracking code is only a printed label.
+		if !known && (order.Status == commerce.OrderShipped || order.Status == commerce.OrderDelivered) {
+			add(commerce.OrderShipped, shipment)
+		}
+	}
+	if !reached(order.Status) {
+		switch order.Status {
+		case commerce.OrderShipped, commerce.OrderDelivered:
+			add(order.Status, lastShipment)
+		case commerce.OrderCanceled, commerce.OrderRefunded:
+			add(order.Status, commerce.Shipment{})
+			if a.Amount > 0 {
+				r.raise(a.Reference, kindPaidOrderUndone, fmt.Sprintf(
+					"Order %s is %s in the shop, and the gateway has not returned its Pix of %s (%s). Refund it at the PSP unless that is done.",
+					a.ShopOrderID, order.Status, a.Amount, a.PaymentID))
+			}
+		}
+	}
+	if len(events) > len(r.c.Order.Events) {
+		r.c.Order.Events, a.QuietSince = events, now
+		r.announce()
+	}
+}
+
+// announce queues a webhook with the order as it now stands.
+func (r *run) announce() {
+	if r.c.Platform.WebhookURL == "" {
+		return
+	}
+	r.pending.Deliveries = append(r.pending.Deliveries, store.Delivery{
+		ID: uuid.New().String(), CheckoutID: r.c.ID, Events: len(r.c.Order.Events), OccurredAt: r.Now(),
+	})
+}

@@ -1,0 +1,125 @@
+package checkout
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+)
+
+// gate is the only way to start an attempt. It prices the terms afresh, and
+// goes on only if the total is the one that the agent was last shown.
+func (r *run) gate(terms commerce.Terms, choice commerce.PixChoice, completing bool) error {
+	shown := r.c.Quote.Total
+	if err := r.price(terms); err != nil {
+		return err
+	}
+	total := r.c.Quote.Total
+	switch {
+	case blocked(r.c.Problems):
+		return nil
+	case total != shown:
+		r.remark(totalChanged(shown, total))
+		return nil
+	case total == 0 && !completing:
+		return nil // nothing to pay, and not yet asked to buy
+	}
+	a, err := r.begin(choice, completing)
+	if errors.Is(err, store.ErrOverBudget) {
+		r.Logger.Warn("a limit on attempts sent a buyer to the shop's own checkout", "checkout", r.c.ID, "limit", err.Error())
+		r.c.Problems = append(r.c.Problems, limitReached)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := r.advance(a); err != nil || a.Phase != store.Void {
+		return err
+	}
+	// The shop would not sell at these terms after all. Show how it stands now.
+	if err := r.price(terms); err != nil {
+		return err
+	}
+	r.c.Notices = slices.DeleteFunc(r.c.Notices, func(notice commerce.Problem) bool {
+		return hasProblem(r.c.Problems, notice.Field, notice.Key)
+	})
+	return nil
+}
+
+// overBudget names the limit that was reached.
+type overBudget string
+
+func (o overBudget) Error() string { return string(o) }
+func (o overBudget) Unwrap() error { return store.ErrOverBudget }
+
+// begin stores a new attempt, if the budgets have room for it.
+func (r *run) begin(choice commerce.PixChoice, completing bool) (*store.Attempt, error) {
+	if len(r.c.Attempts) >= r.Config.Limits.AttemptsPerCheckout {
+		return nil, overBudget("limits.attempts_per_checkout")
+	}
+	now := r.Now()
+	a := &store.Attempt{
+		Reference:      r.NewID(),
+		Number:         len(r.c.Attempts) + 1,
+		Amount:         r.c.Quote.Total,
+		StartedAt:      now,
+		Deadline:       earliest(now.Add(r.Config.Lifetimes.Pix.Std()), r.c.ExpiresAt),
+		CompleteCalled: completing,
+		InstrumentID:   choice.InstrumentID,
+		Approved:       r.caller.Approved,
+		BuyerKey:       buyerKey(r.c.Terms.Buyer.Email),
+		PlaceFirst:     r.Shop.HoldsOrders(),
+		ShopState:      r.c.ShopState,
+	}
+	for _, line := range r.c.Terms.Lines {
+		a.Units += line.Quantity
+	}
+	if a.Amount > 0 {
+		a.Account = r.Pix.Account().ID
+	}
+	r.enter(a, store.Starting)
+	r.c.Attempts, r.c.ShopState, r.c.Notices = append(r.c.Attempts, a), nil, nil
+
+	var reached overBudget
+	r.pending.Admit = func(usage store.Usage) bool {
+		reached = r.limitReachedBy(a, usage)
+		return reached == ""
+	}
+	err := r.save()
+	if errors.Is(err, store.ErrOverBudget) {
+		r.c.Attempts, r.c.ShopState, r.pending.Admit = r.c.Attempts[:len(r.c.Attempts)-1], a.ShopState, nil
+		return nil, reached
+	}
+	return a, err
+}
+
+// limitReachedBy names the setting that has no room for the attempt, if any.
+func (r *run) limitReachedBy(a *store.Attempt, usage store.Usage) overBudget {
+	budget := r.Config.Strangers
+	switch {
+	case usage.BuyerUnpaid >= r.Config.Limits.AttemptsPerEmail:
+		return "limits.attempts_per_email"
+	case a.Approved:
+		return ""
+	case usage.Unpaid >= budget.OpenOrders:
+		return "strangers.open_orders"
+	case usage.UnitsHeld+a.Units > budget.UnitsHeld:
+		return "strangers.units_held"
+	case usage.LastHour >= budget.PlacementsPerHour:
+		return "strangers.placements_per_hour"
+	}
+	return ""
+}
+
+// buyerKey is the same for the addresses that differ only in a "+tag", since
+// they fill the same mailbox.
+func buyerKey(email string) string {
+	local, domain, _ := strings.Cut(email, "@")
+	local, _, _ = strings.Cut(local, "+")
+	sum := sha256.Sum256([]byte(local + "@" + domain))
+	return hex.EncodeToString(sum[:16])
+}

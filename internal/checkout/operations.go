@@ -1,0 +1,184 @@
+package checkout
+
+import (
+	"context"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+)
+
+// Create prices a new checkout. It never places an order: the agent has not yet
+// been shown a total to agree to.
+func (e *Engine) Create(ctx context.Context, request Request, change commerce.Change) (store.Reply, error) {
+	now := e.Now()
+	r := &run{Engine: e, ctx: ctx, caller: request.Caller, claim: request.Claim, c: &store.Checkout{
+		ID:        "chk_" + e.NewID(),
+		Owner:     request.Caller.Identity,
+		Platform:  request.Caller.Platform,
+		CreatedAt: now,
+		ExpiresAt: now.Add(e.Config.Lifetimes.Checkout.Std()),
+	}}
+	if err := r.price(apply(commerce.Terms{}, change)); err != nil {
+		return store.Reply{}, err
+	}
+	r.remark(change.Problems...)
+	if change.Pix != nil && !blocked(r.c.Problems) {
+		r.remark(chooseAgain)
+	}
+	return r.answer(request)
+}
+
+// Update changes a checkout. If the change chooses Pix and leaves the checkout
+// ready at the total last shown, an attempt starts.
+func (e *Engine) Update(ctx context.Context, request Request, id string, change commerce.Change) (store.Reply, error) {
+	return e.write(ctx, request, id, func(r *run) error {
+		if open, err := r.catchUp(); err != nil || !open {
+			return r.refuseChange(err)
+		}
+		r.remark(change.Problems...)
+		terms := apply(r.c.Terms, change)
+		if kept, err := r.keepAttempt(terms); err != nil || kept {
+			return err
+		}
+		if open, err := r.clearTheWay(); err != nil || !open {
+			return r.refuseChange(err)
+		}
+		if change.Pix == nil {
+			return r.price(terms)
+		}
+		return r.gate(terms, *change.Pix, false)
+	})
+}
+
+// Complete starts an attempt if none is under way, and reports on it. The
+// checkout is completed only once the shop has taken the payment.
+func (e *Engine) Complete(ctx context.Context, request Request, id string, change commerce.Change) (store.Reply, error) {
+	return e.write(ctx, request, id, func(r *run) error {
+		if open, err := r.catchUp(); err != nil || !open {
+			return r.reportClosed(err)
+		}
+		choice := commerce.PixChoice{}
+		if change.Pix != nil {
+			choice = *change.Pix
+		} else if r.c.Quote.Total > 0 {
+			r.remark(change.Problems...)
+			return nil
+		}
+		terms := apply(r.c.Terms, change)
+		kept, err := r.keepAttempt(terms)
+		if err != nil {
+			return err
+		}
+		if kept {
+			return r.checkPayment(unfinished(r.c))
+		}
+		if open, err := r.clearTheWay(); err != nil || !open {
+			return r.reportClosed(err)
+		}
+		return r.gate(terms, choice, true)
+	})
+}
+
+// Cancel ends a checkout that has not been paid.
+func (e *Engine) Cancel(ctx context.Context, request Request, id string) (store.Reply, error) {
+	return e.write(ctx, request, id, func(r *run) error {
+		if r.closed() {
+			return r.refuseChange(nil)
+		}
+		_, err := r.clearTheWay()
+		if isPaid(r.c) {
+			return r.refuseChange(err)
+		}
+		// Once the charge is gone nobody can pay; a job sees to the shop's order.
+		if a := unfinished(r.c); a != nil && a.Phase != store.Releasing {
+			return err
+		}
+		r.c.Canceled = true
+		return nil
+	})
+}
+
+// closed reports whether the checkout is beyond the agent's changes.
+func (r *run) closed() bool { return isPaid(r.c) || isOver(r.c, r.Now()) }
+
+// catchUp finishes an attempt that is ending or should be, which a job would
+// otherwise do, and reports whether the checkout can then be changed.
+func (r *run) catchUp() (open bool, err error) {
+	if r.closed() {
+		return false, nil
+	}
+	a := unfinished(r.c)
+	if a == nil || (isLive(a) && r.Now().Before(a.Deadline) && !a.Stuck) {
+		return true, nil
+	}
+	if isLive(a) && !a.Stuck {
+		r.end(a, paymentExpired)
+	}
+	err = r.advance(a)
+	return err == nil && !r.closed() && !a.Stuck, err
+}
+
+// clearTheWay voids the attempt under way, if any, and reports whether the
+// checkout can then be changed. It cannot if the charge turns out to be paid.
+func (r *run) clearTheWay() (open bool, err error) {
+	a := unfinished(r.c)
+	if a == nil {
+		return true, nil
+	}
+	if isLive(a) {
+		r.end(a)
+	}
+	err = r.advance(a)
+	return err == nil && !r.closed() && !a.Stuck, err
+}
+
+// keepAttempt takes terms that leave the order as it is, and reports whether
+// the attempt under way is still so. The shop is not asked for a new price: the
+// order has fixed it, and may itself hold the last unit.
+func (r *run) keepAttempt(terms commerce.Terms) (bool, error) {
+	a := unfinished(r.c)
+	if a == nil || !sameOrder(r.c.Terms, terms, r.c.Quote.NeedsShipping) {
+		return false, nil
+	}
+	r.c.Terms = terms
+	err := r.advance(a)
+	return unfinished(r.c) != nil || isPaid(r.c), err
+}
+
+// checkPayment reads the charge for an agent that says it is time.
+func (r *run) checkPayment(a *store.Attempt) error {
+	if a == nil {
+		return nil
+	}
+	a.CompleteCalled = true
+	if a.Phase != store.Open {
+		return nil
+	}
+	// A PSP that cannot be read now is no reason to withhold the charge.
+	r.pollCharge(a)
+	return r.advance(a)
+}
+
+// refuseChange says why a change was not made, unless err already does.
+func (r *run) refuseChange(err error) error {
+	switch {
+	case err != nil:
+		return err
+	case r.c.Order != nil:
+		r.remark(alreadyCompleted)
+	case isPaid(r.c):
+		r.remark(alreadyPaid)
+	case isOver(r.c, r.Now()):
+		r.remark(alreadyCanceled)
+	}
+	return nil
+}
+
+// reportClosed is refuseChange for a call to complete, to which a payment is
+// the very thing asked for.
+func (r *run) reportClosed(err error) error {
+	if isPaid(r.c) {
+		return err
+	}
+	return r.refuseChange(err)
+}

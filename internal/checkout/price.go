@@ -1,0 +1,57 @@
+package checkout
+
+import (
+	"context"
+	"slices"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+// price asks the shop for a quote and makes it, with the terms and all that is
+// wrong with them, the checkout's. After an error the checkout is as it was.
+func (r *run) price(terms commerce.Terms) error {
+	basket, typed := basketOf(terms)
+	quote, err := r.quote(basket)
+	if err != nil && !failedAs(err, commerce.Refused) {
+		return err
+	}
+	review := review{problems: slices.Clone(quote.Problems)}
+	if err != nil {
+		// The shop has said nothing of shipping, and the address may be at fault.
+		quote = commerce.Quote{NeedsShipping: len(terms.Delivery.Destinations) > 0}
+		review.problems = slices.Clone(refusal(err))
+	} else {
+		review.items(basket, quote)
+	}
+	review.typed(typed, quote.NeedsShipping)
+	required := slices.Concat(r.Config.Require, r.Shop.Requires)
+	review.buyer(basket.Buyer, required, r.caller)
+	if quote.NeedsShipping && err == nil {
+		review.delivery(terms.Delivery, basket, quote, required, r.caller)
+	}
+	if r.Shop.Placer == nil || (quote.Total > 0 && (r.Pix == nil || !r.caller.CanPayPix)) {
+		review.add(finishInShop)
+	}
+	quote.Problems = nil
+	r.c.Terms, r.c.Quote, r.c.Problems = terms, quote, review.problems
+	return nil
+}
+
+func (r *run) quote(basket commerce.Basket) (quote commerce.Quote, err error) {
+	if len(basket.Items) == 0 {
+		return quote, nil
+	}
+	state := &adapters.MemoryState{Data: r.c.ShopState}
+	err = r.call(TheShop, "quote", func(ctx context.Context) (err error) {
+		if quote, err = r.Shop.Quote(ctx, basket, state); err != nil {
+			return err
+		}
+		if err := quote.Check(basket); err != nil {
+			return commerce.Fail(commerce.Misconfigured, err)
+		}
+		return nil
+	})
+	r.c.ShopState = state.Data
+	return quote, err
+}

@@ -1,0 +1,113 @@
+package checkout
+
+import (
+	"fmt"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+// How a payment stands.
+var (
+	chooseAgain = commerce.Problem{
+		Code: "payment_not_started", Severity: commerce.Info, Field: commerce.FieldPayment,
+		Message: "Confira o total. Para gerar o Pix, selecione-o novamente ou conclua a compra.",
+	}
+	awaitingPayment = commerce.Problem{
+		Code: "payment_pending", Severity: commerce.Info, Field: commerce.FieldPayment,
+		Message: "Aguardando o pagamento do Pix. O pedido é confirmado assim que ele chegar.",
+	}
+	paymentReceived = commerce.Problem{
+		Code: "payment_received", Severity: commerce.Info,
+		Message: "Pagamento recebido. A loja está confirmando o pedido.",
+	}
+)
+
+// Why an attempt ended.
+var (
+	paymentExpired = commerce.Problem{
+		Code: commerce.CodePaymentExpired, Field: commerce.FieldPayment,
+		Message: "O Pix expirou. Selecione Pix novamente para gerar outro.",
+	}
+	chargeFailed = commerce.Problem{
+		Code: commerce.CodePaymentFailed, Field: commerce.FieldPayment,
+		Message: "O banco da loja recusou ou removeu a cobrança. Selecione Pix novamente para gerar outra.",
+	}
+	wrongAmount = commerce.Problem{
+		Code: commerce.CodePaymentFailed, Field: commerce.FieldPayment,
+		Message: "O valor pago difere do total e será devolvido. Selecione Pix novamente para gerar outra cobrança.",
+	}
+	paymentReturned = commerce.Problem{
+		Code: commerce.CodePaymentFailed, Field: commerce.FieldPayment,
+		Message: "A loja cancelou ou não aceitou o pedido. O valor pago será devolvido.",
+	}
+	orderCanceled = commerce.Problem{
+		Code: commerce.CodePaymentFailed, Field: commerce.FieldPayment,
+		Message: "A loja cancelou o pedido antes do pagamento. Nada foi cobrado.",
+	}
+	orderNotPlaced = commerce.Problem{
+		Code:    "order_not_placed",
+		Message: "A loja não recebeu o pedido e nada foi cobrado. Tente novamente.",
+	}
+)
+
+// Why a change was refused.
+var (
+	alreadyPaid = commerce.Problem{
+		Code:    "checkout_paid",
+		Message: "Esta compra já foi paga e não pode mais ser alterada nem cancelada.",
+	}
+	alreadyCompleted = commerce.Problem{
+		Code: "checkout_completed", Severity: commerce.Unrecoverable,
+		Message: "Esta compra já foi concluída e não pode mais ser alterada nem cancelada.",
+	}
+	alreadyCanceled = commerce.Problem{
+		Code: "checkout_canceled", Severity: commerce.Unrecoverable,
+		Message: "Esta compra foi cancelada ou expirou. Comece outra.",
+	}
+	checkoutExpired = commerce.Problem{
+		Code: "checkout_expired", Severity: commerce.Info,
+		Message: "O prazo para concluir esta compra terminou.",
+	}
+)
+
+// Why the buyer has to go on in the shop's own pages.
+var (
+	finishInShop = commerce.Problem{
+		Code: "checkout_in_shop", Severity: commerce.NeedsBuyerInput,
+		Message: "O pagamento desta compra é feito no site da loja.",
+	}
+	addressInShop = commerce.Problem{
+		Code: "fulfillment_required", Severity: commerce.NeedsBuyerInput,
+		Message: "Esta compra precisa de um endereço de entrega, que deve ser informado no site da loja.",
+	}
+	taxIDInShop = commerce.Problem{
+		Code: "taxpayer_id_required", Severity: commerce.NeedsBuyerInput,
+		Message: "A loja exige CPF ou CNPJ, que deve ser informado no site dela.",
+	}
+	limitReached = commerce.Problem{
+		Code: "limit_reached", Severity: commerce.NeedsBuyerInput,
+		Message: "Não é possível gerar mais pedidos por aqui agora. Conclua a compra no site da loja.",
+	}
+	shopRefused = commerce.Problem{
+		Code: "shop_refused", Severity: commerce.NeedsBuyerInput,
+		Message: "A loja não aceitou esta compra por aqui. Tente no site dela.",
+	}
+	orderUnconfirmed = commerce.Problem{
+		Code: "order_unconfirmed", Severity: commerce.NeedsBuyerReview,
+		Message: "A loja não confirmou se recebeu o pedido, e nada foi cobrado. Fale com ela antes de comprar de novo.",
+	}
+)
+
+func totalChanged(shown, now commerce.Money) commerce.Problem {
+	return commerce.Problem{
+		Code: "total_changed", Field: commerce.FieldTotal,
+		Message: fmt.Sprintf("O total mudou de %s para %s e nada foi cobrado. Se o comprador concordar, selecione Pix ou conclua novamente.", shown, now),
+	}
+}
+
+func couponRepeated(code string) commerce.Problem {
+	return commerce.Problem{
+		Code: commerce.CodeCouponRepeated, Severity: commerce.Warning, Field: commerce.FieldCoupon, Key: code,
+		Message: "Este cupom foi informado mais de uma vez e vale uma só.",
+	}
+}

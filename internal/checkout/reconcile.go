@@ -1,0 +1,81 @@
+package checkout
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/store"
+)
+
+// Reconcile does whatever is due on a checkout and schedules the rest. A failed
+// call is no error here, since it is scheduled again like anything else.
+func (e *Engine) Reconcile(ctx context.Context, job store.ReconcileJob) error {
+	r, err := e.lease(ctx, job.CheckoutID)
+	if err != nil {
+		return err
+	}
+	if r.c.JobAt.UnixMilli() != job.Ticket {
+		r.abandon() // an earlier job has taken this one's place
+		return nil
+	}
+	r.doWhatIsDue()
+	// Until here the ticket stood, so that this job is run again after a crash.
+	r.c.JobAt = time.Time{}
+	return r.finish(nil)
+}
+
+// Wake reads a charge or an order now, because somebody says that it changed.
+func (e *Engine) Wake(ctx context.Context, job store.WakeJob) error {
+	r, err := e.lease(ctx, job.CheckoutID)
+	if err != nil {
+		return err
+	}
+	if err := e.Store.Awake(ctx, job); err != nil {
+		r.abandon()
+		return err
+	}
+	now := e.Now()
+	for _, a := range r.c.Attempts {
+		switch {
+		case a.Reference != job.Reference:
+		case job.Subject == store.SubjectOrder:
+			a.OrderPoll.DueAt = now
+		case a.ChargeState != store.Absent:
+			a.ChargePoll.DueAt = now
+			for _, refund := range a.Refunds {
+				if refund.Status == store.RefundPending {
+					refund.Schedule.DueAt = now
+				}
+			}
+		}
+	}
+	r.doWhatIsDue()
+	return r.finish(nil)
+}
+
+func (r *run) doWhatIsDue() {
+	due := func(schedule store.Schedule) bool {
+		return r.broken == nil && r.ctx.Err() == nil && !schedule.DueAt.IsZero() && !r.Now().Before(schedule.DueAt)
+	}
+	// Cloned because an attempt that had no effect removes itself.
+	for _, a := range slices.Clone(r.c.Attempts) {
+		if due(a.ChargePoll) {
+			r.pollCharge(a)
+		}
+		if due(a.OrderPoll) {
+			r.pollOrder(a)
+		}
+		if due(a.Work) {
+			if a.Phase == store.Open {
+				r.end(a, paymentExpired)
+			}
+			_ = r.drive(a) // it has logged the failure and scheduled the next try
+		}
+		for _, refund := range a.Refunds {
+			if due(refund.Schedule) {
+				r.pursueRefund(a, refund)
+			}
+		}
+	}
+}

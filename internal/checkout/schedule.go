@@ -1,0 +1,73 @@
+package checkout
+
+import (
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+)
+
+// The kinds of case that need attention. The first four close by themselves
+// when the failing call works again.
+const (
+	kindStalled          = "attempt_stalled"
+	kindChargeUnreadable = "charge_unreadable"
+	kindOrderUnreadable  = "order_unreadable"
+	kindRefundStalled    = "refund_stalled"
+	kindRefundFailed     = "refund_failed"
+	kindOrderLeft        = "order_not_canceled"
+	kindTotalEdited      = "order_total_edited"
+	kindPaidOrderUndone  = "paid_order_undone"
+)
+
+// failuresBeforeAttention take about a quarter of an hour.
+const failuresBeforeAttention = 10
+
+// retryLater schedules another try after a failure. The operator hears of it at
+// once if only they can mend it, and otherwise when it has gone on for long.
+func (r *run) retryLater(schedule *store.Schedule, subject, kind string, err error) {
+	failure := commerce.FailureOf(err)
+	if errors.Is(err, errUnsure) {
+		schedule.DueAt = r.Now().Add(failure.RetryAfter)
+		return
+	}
+	longest := 5 * time.Minute
+	if schedule.Failures > 50 {
+		longest = time.Hour
+	}
+	wait := pause(time.Second<<min(schedule.Failures, 20), time.Second, longest)
+	schedule.DueAt = r.Now().Add(max(wait, min(failure.RetryAfter, time.Hour)))
+	schedule.Failures++
+	if !schedule.Flagged && (failure.Kind == commerce.Misconfigured || schedule.Failures >= failuresBeforeAttention) {
+		schedule.Flagged = true
+		r.raise(subject, kind, err.Error())
+	}
+}
+
+// succeeded forgets a schedule's failures.
+func (r *run) succeeded(schedule *store.Schedule, subject, kind string) {
+	if schedule.Flagged {
+		r.pending.Attention = append(r.pending.Attention, store.Attention{CheckoutID: r.c.ID, Subject: subject, Kind: kind, Resolved: true})
+	}
+	schedule.Failures, schedule.Flagged = 0, false
+}
+
+// pause holds a wanted pause between its bounds, and lengthens it by up to a
+// quarter so that checkouts made together are not polled together.
+func pause(wanted, shortest, longest time.Duration) time.Duration {
+	held := max(min(wanted, longest), shortest)
+	return held + rand.N(held/4+1)
+}
+
+// nextDue is the earliest time at which anything is to be done, or zero.
+func nextDue(c *store.Checkout) (due time.Time) {
+	for _, a := range c.Attempts {
+		due = earliest(due, earliest(a.Work.DueAt, earliest(a.ChargePoll.DueAt, a.OrderPoll.DueAt)))
+		for _, refund := range a.Refunds {
+			due = earliest(due, refund.Schedule.DueAt)
+		}
+	}
+	return due
+}

@@ -1,0 +1,65 @@
+package checkout
+
+import (
+	"fmt"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+)
+
+// deliver gets the shop to take a payment. If it will not, the money goes back:
+// an order that the shop has cancelled is not revived.
+func (r *run) deliver(a *store.Attempt) error {
+	// The payment is stored before the shop is even read, so that the agent
+	// cannot be shown the charge again while the shop is slow.
+	if err := r.save(); err != nil {
+		return err
+	}
+	order, err := r.takePayment(a)
+	switch {
+	case failedAs(err, commerce.Refused):
+		r.giveBack(a, "the shop refused the order")
+	case err != nil:
+		return err
+	case order.Status.Undone():
+		r.giveBack(a, "the shop cancelled the order")
+	case !a.PlaceFirst && order.Total != a.Amount:
+		r.giveBack(a, "the shop placed the order at another total")
+	default:
+		r.settle(a, order)
+	}
+	return nil
+}
+
+func (r *run) takePayment(a *store.Attempt) (commerce.ShopOrder, error) {
+	if !a.PlaceFirst {
+		return r.place(a)
+	}
+	if r.Shop.PaymentMarker == nil {
+		return commerce.ShopOrder{}, lacks(adapters.OpMarkPaid)
+	}
+	return r.moveOrder(a, adapters.OpMarkPaid, commerce.OrderPaid, r.Shop.PaymentMarker.MarkPaid)
+}
+
+func (r *run) giveBack(a *store.Attempt, reason string) {
+	r.refund(a, a.PaymentID, a.Amount, reason)
+	r.c.Notices = []commerce.Problem{paymentReturned}
+	if a.Amount == 0 {
+		r.c.Notices = []commerce.Problem{orderCanceled}
+	}
+	r.enter(a, store.Releasing)
+}
+
+// settle completes the checkout. Only now does the platform see an order.
+func (r *run) settle(a *store.Attempt, order commerce.ShopOrder) {
+	if order.ID != "" && order.Total != a.Amount {
+		r.raise(a.Reference, kindTotalEdited, fmt.Sprintf(
+			"Order %s was changed in the shop to %s, and the buyer paid the agreed %s.", a.ShopOrderID, order.Total, a.Amount))
+	}
+	r.c.Order = &store.Order{ID: "ord_" + r.NewID(), Label: a.ShopOrderLabel, URL: a.ShopOrderURL}
+	r.enter(a, store.Settled)
+	r.announce()
+	r.follow(a, order)
+	r.Logger.Info("order paid", "checkout", r.c.ID, "reference", a.Reference, "shop_order", a.ShopOrderID, "amount", int64(a.Amount))
+}

@@ -1,0 +1,132 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+)
+
+// attemptState is an adapter's state, saved at once.
+type attemptState struct {
+	r *run
+	a *store.Attempt
+}
+
+func (s attemptState) Load() []byte { return s.a.ShopState }
+
+func (s attemptState) Save(_ context.Context, data []byte) error {
+	s.a.ShopState = data
+	return s.r.save()
+}
+
+func (r *run) purchase(a *store.Attempt) adapters.Purchase {
+	basket, _ := basketOf(r.c.Terms)
+	if !r.c.Quote.NeedsShipping {
+		basket.ShippingOption = ""
+	}
+	purchase := adapters.Purchase{
+		Reference:  a.Reference,
+		CheckoutID: r.c.ID,
+		Agent:      cmp.Or(r.c.Owner, "anonymous"),
+		StartedAt:  a.StartedAt,
+		Basket:     basket,
+		Quote:      r.c.Quote,
+		OrderID:    a.ShopOrderID,
+		State:      attemptState{r, a},
+	}
+	if a.Phase != store.Paid && a.Phase != store.Settled {
+		return purchase
+	}
+	purchase.Payment = &commerce.Payment{Method: "none", PaidAt: a.StartedAt}
+	if i := slices.IndexFunc(a.Payments, func(p store.Payment) bool { return p.ID == a.PaymentID }); i >= 0 {
+		paid := a.Payments[i]
+		purchase.Payment = &commerce.Payment{Method: "pix", ID: paid.ID, Amount: paid.Amount, PaidAt: paid.PaidAt}
+	}
+	return purchase
+}
+
+// affect makes a call that has an effect in the shop, after storing that it is
+// about to. If the outcome is unknown, UnsureUntil stays set.
+func (r *run) affect(a *store.Attempt, operation adapters.Operation, do func(context.Context, adapters.Purchase) error) error {
+	a.UnsureUntil = r.Now().Add(r.Config.Timeouts.Shop.Std() + r.Shop.SettlingTime)
+	if err := r.save(); err != nil {
+		return err
+	}
+	err := r.call(TheShop, string(operation), func(ctx context.Context) error { return do(ctx, r.purchase(a)) })
+	a.UnsureUntil = time.Time{}
+	if failedAs(err, commerce.UnknownOutcome) {
+		a.UnsureUntil = r.Now().Add(r.Shop.SettlingTime)
+	}
+	return err
+}
+
+func (r *run) find(a *store.Attempt) (order commerce.ShopOrder, found bool, err error) {
+	err = r.look(adapters.OpFind, func(ctx context.Context) (err error) {
+		order, found, err = r.Shop.Finder.Find(ctx, r.purchase(a))
+		return err
+	})
+	return order, found, err
+}
+
+// look makes a call that only reads. Its refusal says nothing of the order, and
+// must not pass for the refusal of a call with an effect.
+func (r *run) look(operation adapters.Operation, do func(context.Context) error) error {
+	err := r.call(TheShop, string(operation), do)
+	if failedAs(err, commerce.Refused) {
+		return shopFailure(operation, commerce.NothingHappened, commerce.FailureOf(err))
+	}
+	return err
+}
+
+func (r *run) canReadOrders() bool { return r.Shop.OrderReader != nil || r.Shop.Finder != nil }
+
+// readOrder reads a placed order. Where the adapter cannot, the order's status
+// is empty.
+func (r *run) readOrder(a *store.Attempt) (order commerce.ShopOrder, err error) {
+	switch {
+	case r.Shop.OrderReader != nil:
+		err = r.look(adapters.OpOrder, func(ctx context.Context) (err error) {
+			order, err = r.Shop.OrderReader.Order(ctx, r.purchase(a))
+			return err
+		})
+	case r.Shop.Finder != nil:
+		var found bool
+		if order, found, err = r.find(a); err == nil && !found {
+			err = shopFailure(adapters.OpFind, commerce.NothingHappened, errors.New("the shop no longer has order "+a.ShopOrderID))
+		}
+	}
+	return order, err
+}
+
+// errUnsure marks a wait for the shop's settling time, which is no failure.
+var errUnsure = errors.New("an earlier call may still take effect")
+
+func (r *run) stillUnsure(a *store.Attempt, operation adapters.Operation) error {
+	failure := shopFailure(operation, commerce.UnknownOutcome, errUnsure)
+	failure.RetryAfter = min(max(a.UnsureUntil.Sub(r.Now()), time.Millisecond), 5*time.Second)
+	return failure
+}
+
+// lacks is the failure of an attempt that began under another configuration.
+func lacks(operation adapters.Operation) error {
+	return shopFailure(operation, commerce.Misconfigured, errors.New("the adapter no longer has this operation"))
+}
+
+func shopFailure(operation adapters.Operation, kind commerce.FailureKind, cause error) *CallError {
+	return &CallError{Party: TheShop, Operation: string(operation), Failure: &commerce.Failure{Kind: kind, Err: cause}}
+}
+
+// refusal returns the shop's reasons for saying no, of which at least one blocks.
+func refusal(err error) []commerce.Problem {
+	problems := commerce.FailureOf(err).Problems
+	if !blocked(problems) {
+		return append(slices.Clone(problems), shopRefused)
+	}
+	return problems
+}

@@ -1,0 +1,90 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+
+	"github.com/caddybcp/caddy-bcp/internal/store"
+)
+
+// write carries out a request on an existing checkout. Operations look only at
+// the checkout's state, so one that was cut short is finished by running it
+// again: that is what a retry with an unanswered claim does.
+func (e *Engine) write(ctx context.Context, request Request, id string, operation func(*run) error) (store.Reply, error) {
+	owner, err := e.Store.Owner(ctx, id)
+	if err != nil {
+		return store.Reply{}, err
+	}
+	if owner != request.Caller.Identity {
+		return store.Reply{}, store.ErrNotFound
+	}
+	r, err := e.lease(ctx, id)
+	if err != nil {
+		return store.Reply{}, err
+	}
+	// From here on the work outlives the client's connection.
+	r.ctx = context.WithoutCancel(ctx)
+	// The lease may have been held by this very request's twin.
+	if reply, err := e.Replay(r.ctx, request.Claim); reply != nil || err != nil {
+		r.abandon()
+		return orZero(reply), err
+	}
+	r.caller, r.claim = request.Caller, request.Claim
+	r.c.Platform, r.c.Notices = request.Caller.Platform, nil
+	if err := operation(r); err != nil {
+		if finishErr := r.finish(nil); finishErr != nil {
+			return r.afterFailedCommit(finishErr)
+		}
+		return store.Reply{}, err
+	}
+	return r.answer(request)
+}
+
+// Replay returns the reply to an earlier request with the same claim, or nil.
+func (e *Engine) Replay(ctx context.Context, claim *store.Claim) (*store.Reply, error) {
+	if claim == nil {
+		return nil, nil
+	}
+	return e.Store.Replay(ctx, claim)
+}
+
+// answer commits the change together with the reply that reports it.
+func (r *run) answer(request Request) (store.Reply, error) {
+	view, err := r.view(r.c, r.remarks...)
+	var reply store.Reply
+	if err == nil {
+		reply, err = request.Render(view)
+	}
+	if err != nil {
+		r.abandon()
+		return store.Reply{}, err
+	}
+	var answered *store.Claim
+	if r.claim != nil {
+		answered = new(*r.claim)
+		answered.Reply = &reply
+	}
+	if err := r.finish(answered); err != nil {
+		return r.afterFailedCommit(err)
+	}
+	return reply, nil
+}
+
+// afterFailedCommit answers a request that lost the race for its key.
+func (r *run) afterFailedCommit(cause error) (store.Reply, error) {
+	if !errors.Is(cause, store.ErrClaimTaken) {
+		return store.Reply{}, cause
+	}
+	reply, err := r.Replay(r.ctx, r.claim)
+	if reply == nil && err == nil {
+		err = ErrBusy
+	}
+	return orZero(reply), err
+}
+
+func orZero(reply *store.Reply) store.Reply {
+	if reply == nil {
+		return store.Reply{}
+	}
+	return *reply
+}

@@ -1,0 +1,72 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"log/slog"
+)
+
+// Attention is a case that the gateway cannot close, or has not so far.
+type Attention struct {
+	CheckoutID string
+	// Subject is the id of the attempt, refund or delivery concerned, if any.
+	Subject string
+	Kind    string
+	// Detail says what happened and what to do. It holds no buyer data.
+	Detail string
+	// Resolved closes the case of this checkout, subject and kind.
+	Resolved bool
+}
+
+// Log tells the operator of a case that has been raised.
+func (a Attention) Log(logger *slog.Logger) {
+	logger.Error("needs attention", "kind", a.Kind, "checkout", a.CheckoutID, "subject", a.Subject, "detail", a.Detail)
+}
+
+// Raise opens a case by itself.
+func (s *Shop) Raise(ctx context.Context, a Attention) error {
+	return s.db.write(ctx, func(tx *sql.Tx) error { return s.writeAttention(ctx, tx, a) })
+}
+
+// ResolveAll closes the shop's cases of one kind.
+func (s *Shop) ResolveAll(ctx context.Context, kind string) error {
+	_, err := s.db.writer.ExecContext(ctx, `
+		UPDATE attention SET resolved_at = $3 WHERE shop_id = $1 AND kind = $2 AND resolved_at IS NULL`,
+		s.id, kind, toMillis(s.db.now()))
+	return err
+}
+
+// OpenAttention lists the shop's open cases, oldest first.
+func (s *Shop) OpenAttention(ctx context.Context) (cases []Attention, err error) {
+	err = s.db.read(ctx, func(tx *sql.Tx) error {
+		return eachRow(ctx, tx, func(rows *sql.Rows) error {
+			var a Attention
+			err := rows.Scan(&a.CheckoutID, &a.Subject, &a.Kind, &a.Detail)
+			cases = append(cases, a)
+			return err
+		}, `SELECT checkout_id, subject, kind, detail FROM attention
+			WHERE shop_id = $1 AND resolved_at IS NULL ORDER BY raised_at`, s.id)
+	})
+	return cases, err
+}
+
+func (s *Shop) writeAttention(ctx context.Context, tx *sql.Tx, cases ...Attention) (err error) {
+	now := toMillis(s.db.now())
+	for _, a := range cases {
+		if a.Resolved {
+			_, err = tx.ExecContext(ctx, `
+				UPDATE attention SET resolved_at = $5
+				WHERE shop_id = $1 AND checkout_id = $2 AND subject = $3 AND kind = $4 AND resolved_at IS NULL`,
+				s.id, a.CheckoutID, a.Subject, a.Kind, now)
+		} else {
+			_, err = tx.ExecContext(ctx, `
+				INSERT INTO attention (shop_id, checkout_id, subject, kind, detail, raised_at) VALUES ($1, $2, $3, $4, $5, $6)
+				ON CONFLICT (shop_id, checkout_id, subject, kind) DO UPDATE SET detail = excluded.detail, resolved_at = NULL`,
+				s.id, a.CheckoutID, a.Subject, a.Kind, a.Detail, now)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+// Package store keeps all durable state: checkouts, money, idempotency records,
+// keys and the jobs that go with them. A change and its jobs commit together.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"time"
+
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/rivermigrate"
+)
+
+// ErrNotFound is returned for what does not exist, or belongs to someone else.
+var ErrNotFound = errors.New("not found")
+
+// DB is a database, shared by all the shops of a process.
+type DB struct {
+	*sqlite
+	now    func() time.Time
+	jobs   *river.Client[*sql.Tx]
+	worker Worker
+}
+
+// Shop is one shop's part of the database. It reaches no other shop's rows.
+type Shop struct {
+	db *DB
+	id string
+}
+
+// OpenFile opens or creates a SQLite database and brings it up to date. Jobs can be
+// queued at once; they run after StartJobs.
+func OpenFile(ctx context.Context, path string, now func() time.Time, logger *slog.Logger) (*DB, error) {
+	file, err := openSQLite(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("opening the database %s: %w", path, err)
+	}
+	db := &DB{sqlite: file, now: now}
+	if err := db.prepare(ctx, logger); err != nil {
+		return nil, errors.Join(fmt.Errorf("preparing the database %s: %w", path, err), file.close())
+	}
+	return db, nil
+}
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+func (db *DB) prepare(ctx context.Context, logger *slog.Logger) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	ours, err := goose.NewProvider(goose.DialectSQLite3, db.writer, files, goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	stored, known, err := ours.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("it has schema version %d and this build knows only %d: run the newer build", stored, known)
+	}
+	if _, err := ours.Up(ctx); err != nil {
+		return err
+	}
+	driver := riversqlite.New(db.writer)
+	logger = slog.New(warningsOnly{logger.Handler()})
+	rivers, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: logger})
+	if err != nil {
+		return err
+	}
+	if _, err := rivers.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return err
+	}
+	if db.jobs, err = river.NewClient(driver, db.jobConfig(logger)); err != nil {
+		return err
+	}
+	return db.takeOver(ctx)
+}
+
+// Close closes the database. Jobs have been stopped before.
+func (db *DB) Close() error { return db.close() }
+
+// Shop returns the part of the shop with this id.
+func (db *DB) Shop(id string) *Shop { return &Shop{db: db, id: id} }
+
+// write runs a transaction on the one writing connection.
+func (db *DB) write(ctx context.Context, work func(*sql.Tx) error) error {
+	return transact(ctx, db.writer, nil, work)
+}
+
+// read runs queries against one snapshot.
+func (db *DB) read(ctx context.Context, work func(*sql.Tx) error) error {
+	return transact(ctx, db.readers, &sql.TxOptions{ReadOnly: true}, work)
+}
+
+func transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, work func(*sql.Tx) error) error {
+	tx, err := pool.BeginTx(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // after Commit there is nothing to undo
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// changed reports whether a statement touched any row.
+func changed(result sql.Result, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
+// eachRow runs a query and calls scan for every row.
+func eachRow(ctx context.Context, tx *sql.Tx, scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := tx.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// millis is a time as it is stored. The zero time is 0.
+type millis int64
+
+func toMillis(t time.Time) millis {
+	if t.IsZero() {
+		return 0
+	}
+	return millis(t.UnixMilli())
+}
+
+func (m millis) time() time.Time {
+	if m == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(m)).UTC()
+}
+
+// warningsOnly keeps River's running commentary out of the operator's log.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}

@@ -1,0 +1,100 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// Delivery is one webhook: an order as it stood after some of its events. Only
+// the oldest pending delivery of an order has a job, which keeps them in order.
+type Delivery struct {
+	ID         string
+	CheckoutID string
+	// Events is how many of the order's events it shows.
+	Events     int
+	OccurredAt time.Time
+	Status     DeliveryStatus
+	Tries      int
+}
+
+// DeliveryStatus is how a delivery stands.
+type DeliveryStatus string
+
+// The statuses of a delivery.
+const (
+	DeliveryPending DeliveryStatus = "pending"
+	Delivered       DeliveryStatus = "delivered"
+	// DeliveryAbandoned failed for too long.
+	DeliveryAbandoned DeliveryStatus = "abandoned"
+)
+
+// Try is the outcome of sending a delivery once.
+type Try struct {
+	Status DeliveryStatus
+	// RetryAt is for a delivery that stays pending.
+	RetryAt time.Time
+	// Result is a few words for the operator.
+	Result    string
+	Attention []Attention
+}
+
+// Delivery reads a delivery.
+func (s *Shop) Delivery(ctx context.Context, id string) (Delivery, error) {
+	d := Delivery{ID: id}
+	var occurredAt millis
+	err := s.db.readers.QueryRowContext(ctx, `
+		SELECT checkout_id, events, occurred_at, status, tries FROM deliveries WHERE shop_id = $1 AND id = $2`,
+		s.id, id).Scan(&d.CheckoutID, &d.Events, &occurredAt, &d.Status, &d.Tries)
+	d.OccurredAt = occurredAt.time()
+	return d, orNotFound(err)
+}
+
+// RecordTry stores the outcome of a try and queues what follows: another try,
+// or the order's next delivery. A try that was recorded before changes nothing.
+func (s *Shop) RecordTry(ctx context.Context, d Delivery, try Try) error {
+	return s.db.write(ctx, func(tx *sql.Tx) error {
+		first, err := changed(tx.ExecContext(ctx, `
+			UPDATE deliveries SET tries = tries + 1, status = $4, last_result = $5
+			WHERE shop_id = $1 AND id = $2 AND tries = $3`, s.id, d.ID, d.Tries, try.Status, try.Result))
+		if err != nil || !first {
+			return err
+		}
+		if err := s.writeAttention(ctx, tx, try.Attention...); err != nil {
+			return err
+		}
+		if try.Status == DeliveryPending {
+			return s.db.enqueue(ctx, tx, DeliverJob{s.id, d.CheckoutID, d.ID, d.Tries + 1}, try.RetryAt)
+		}
+		next, err := s.oldestPending(ctx, tx, d.CheckoutID)
+		if err != nil || next == "" {
+			return err
+		}
+		return s.db.enqueue(ctx, tx, DeliverJob{s.id, d.CheckoutID, next, 0}, time.Time{})
+	})
+}
+
+func (s *Shop) addDelivery(ctx context.Context, tx *sql.Tx, d Delivery) error {
+	ahead, err := s.oldestPending(ctx, tx, d.CheckoutID)
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `
+		INSERT INTO deliveries (shop_id, id, checkout_id, events, occurred_at, status, tries, last_result)
+		VALUES ($1, $2, $3, $4, $5, $6, 0, '')`, s.id, d.ID, d.CheckoutID, d.Events, toMillis(d.OccurredAt), DeliveryPending)
+	if err != nil || ahead != "" {
+		return err
+	}
+	return s.db.enqueue(ctx, tx, DeliverJob{s.id, d.CheckoutID, d.ID, 0}, time.Time{})
+}
+
+func (s *Shop) oldestPending(ctx context.Context, tx *sql.Tx, checkoutID string) (id string, err error) {
+	err = tx.QueryRowContext(ctx, `
+		SELECT id FROM deliveries WHERE shop_id = $1 AND checkout_id = $2 AND status = $3 ORDER BY events LIMIT 1`,
+		s.id, checkoutID, DeliveryPending).Scan(&id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", nil
+	}
+	return id, err
+}

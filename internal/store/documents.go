@@ -1,0 +1,195 @@
+package store
+
+import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"fmt"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+// The types in this file are the stored format, which every later release must
+// read. They are apart from the types that the program computes with, so that a
+// change to one of those fails to compile in convert.go instead of silently
+// changing what is on disk. A member may be added; any other change needs a
+// new documentVersion and a migration.
+const documentVersion = 1
+
+// versioned is the member that every document starts with.
+type versioned struct {
+	Version int `json:"v"`
+}
+
+func (v versioned) version() int { return v.Version }
+
+func encode(document any) (string, error) {
+	// What a shop calls its goods is not always valid UTF-8.
+	encoded, err := json.Marshal(document, json.OmitZeroStructFields(true), jsontext.AllowInvalidUTF8(true))
+	return string(encoded), err
+}
+
+func decode[T interface{ version() int }](encoded []byte) (document T, err error) {
+	if err = json.Unmarshal(encoded, &document); err == nil && document.version() != documentVersion {
+		err = fmt.Errorf("a stored document has version %d and this build knows only %d", document.version(), documentVersion)
+	}
+	return document, err
+}
+
+type checkoutDoc struct {
+	versioned
+	Platform       platformDoc      `json:"platform"`
+	Lines          []lineDoc        `json:"lines"`
+	Coupons        []string         `json:"coupons"`
+	Buyer          buyerDoc         `json:"buyer"`
+	Destinations   []destinationDoc `json:"destinations"`
+	DestinationID  string           `json:"destination_id"`
+	ShippingOption string           `json:"shipping_option"`
+	Quote          quoteDoc         `json:"quote"`
+	Problems       []problemDoc     `json:"problems"`
+	Notices        []problemDoc     `json:"notices"`
+	ShopState      []byte           `json:"shop_state"`
+	Canceled       bool             `json:"canceled"`
+	Order          *orderDoc        `json:"order"`
+}
+
+type platformDoc struct {
+	Protocol     string            `json:"protocol"`
+	Version      string            `json:"version"`
+	Capabilities map[string]string `json:"capabilities"`
+	WebhookURL   string            `json:"webhook_url"`
+}
+
+type lineDoc struct {
+	ID       string `json:"id"`
+	ItemID   string `json:"item"`
+	Quantity int    `json:"quantity"`
+}
+
+type buyerDoc struct {
+	FirstName string             `json:"first_name"`
+	LastName  string             `json:"last_name"`
+	Email     string             `json:"email"`
+	Phone     string             `json:"phone"`
+	TaxID     string             `json:"tax_id"`
+	TaxIDKind commerce.TaxIDKind `json:"tax_id_kind"`
+}
+
+type destinationDoc struct {
+	ID      string     `json:"id"`
+	Address addressDoc `json:"address"`
+}
+
+type addressDoc struct {
+	FirstName  string `json:"first_name"`
+	LastName   string `json:"last_name"`
+	Phone      string `json:"phone"`
+	Line1      string `json:"line1"`
+	Line2      string `json:"line2"`
+	Street     string `json:"street"`
+	Number     string `json:"number"`
+	Complement string `json:"complement"`
+	District   string `json:"district"`
+	City       string `json:"city"`
+	State      string `json:"state"`
+	PostalCode string `json:"postal_code"`
+	Country    string `json:"country"`
+}
+
+type quoteDoc struct {
+	Items           []quotedItemDoc `json:"items"`
+	Discounts       []discountDoc   `json:"discounts"`
+	NeedsShipping   bool            `json:"needs_shipping"`
+	ShippingOptions []optionDoc     `json:"shipping_options"`
+	Shipping        commerce.Money  `json:"shipping"`
+	Tax             commerce.Money  `json:"tax"`
+	Fees            []feeDoc        `json:"fees"`
+	Total           commerce.Money  `json:"total"`
+}
+
+type quotedItemDoc struct {
+	ID        string         `json:"id"`
+	Title     string         `json:"title"`
+	ImageURL  string         `json:"image_url"`
+	Quantity  int            `json:"quantity"`
+	UnitPrice commerce.Money `json:"unit_price"`
+	Subtotal  commerce.Money `json:"subtotal"`
+	Discount  commerce.Money `json:"discount"`
+}
+
+type discountDoc struct {
+	Code   string         `json:"code"`
+	Title  string         `json:"title"`
+	Amount commerce.Money `json:"amount"`
+}
+
+type optionDoc struct {
+	ID          string         `json:"id"`
+	Title       string         `json:"title"`
+	Description string         `json:"description"`
+	Carrier     string         `json:"carrier"`
+	Price       commerce.Money `json:"price"`
+}
+
+type feeDoc struct {
+	Title  string         `json:"title"`
+	Amount commerce.Money `json:"amount"`
+}
+
+type problemDoc struct {
+	Code     string            `json:"code"`
+	Severity commerce.Severity `json:"severity"`
+	Field    commerce.Field    `json:"field"`
+	Key      string            `json:"key"`
+	Message  string            `json:"message"`
+}
+
+type orderDoc struct {
+	ID     string     `json:"id"`
+	Label  string     `json:"label"`
+	URL    string     `json:"url"`
+	Events []eventDoc `json:"events"`
+}
+
+type eventDoc struct {
+	Status   commerce.OrderStatus `json:"status"`
+	At       millis               `json:"at"`
+	Shipment shipmentDoc          `json:"shipment"`
+}
+
+type shipmentDoc struct {
+	TrackingNumber string `json:"tracking_number"`
+	TrackingURL    string `json:"tracking_url"`
+	Carrier        string `json:"carrier"`
+}
+
+type attemptDoc struct {
+	versioned
+	Deadline       millis      `json:"deadline"`
+	QuietSince     millis      `json:"quiet_since"`
+	CompleteCalled bool        `json:"complete_called"`
+	InstrumentID   string      `json:"instrument_id"`
+	PlaceFirst     bool        `json:"place_first"`
+	OrderState     Existence   `json:"order_state"`
+	OrderLabel     string      `json:"order_label"`
+	OrderURL       string      `json:"order_url"`
+	ShopState      []byte      `json:"shop_state"`
+	UnsureUntil    millis      `json:"unsure_until"`
+	Stuck          bool        `json:"stuck"`
+	ChargeState    Existence   `json:"charge_state"`
+	Code           string      `json:"code"`
+	PaymentID      string      `json:"payment_id"`
+	Work           scheduleDoc `json:"work"`
+	ChargePoll     scheduleDoc `json:"charge_poll"`
+	OrderPoll      scheduleDoc `json:"order_poll"`
+}
+
+type refundDoc struct {
+	versioned
+	Schedule scheduleDoc `json:"schedule"`
+}
+
+type scheduleDoc struct {
+	DueAt    millis `json:"due_at"`
+	Failures int    `json:"failures"`
+	Flagged  bool   `json:"flagged"`
+}

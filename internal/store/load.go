@@ -1,0 +1,154 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+// ErrLeased is returned while somebody else is writing a checkout.
+var ErrLeased = errors.New("the checkout is being written by another request")
+
+// Checkout reads a checkout, whoever owns it.
+func (s *Shop) Checkout(ctx context.Context, id string) (c *Checkout, err error) {
+	err = s.db.read(ctx, func(tx *sql.Tx) error {
+		c, err = s.load(ctx, tx, "id", id)
+		return err
+	})
+	return c, err
+}
+
+// CheckoutOfOrder reads the checkout that led to an order, whoever owns it.
+func (s *Shop) CheckoutOfOrder(ctx context.Context, orderID string) (c *Checkout, err error) {
+	err = s.db.read(ctx, func(tx *sql.Tx) error {
+		c, err = s.load(ctx, tx, "order_id", orderID)
+		return err
+	})
+	return c, err
+}
+
+// Owner tells whose a checkout is. That never changes.
+func (s *Shop) Owner(ctx context.Context, id string) (owner string, err error) {
+	err = s.db.readers.QueryRowContext(ctx, `SELECT owner FROM checkouts WHERE shop_id = $1 AND id = $2`, s.id, id).Scan(&owner)
+	return owner, orNotFound(err)
+}
+
+// Lease makes the caller the checkout's one writer until the given time, and
+// reads it. Taking the lease raises the revision, so an earlier holder that is
+// still at work can commit nothing more.
+func (s *Shop) Lease(ctx context.Context, id string, until time.Time) (c *Checkout, err error) {
+	err = s.db.write(ctx, func(tx *sql.Tx) error {
+		taken, err := changed(tx.ExecContext(ctx, `
+			UPDATE checkouts SET lease_until = $3, revision = revision + 1
+			WHERE shop_id = $1 AND id = $2 AND lease_until <= $4`,
+			s.id, id, toMillis(until), toMillis(s.db.now())))
+		if err != nil {
+			return err
+		}
+		if c, err = s.load(ctx, tx, "id", id); err == nil && !taken {
+			return ErrLeased
+		}
+		return err
+	})
+	return c, err
+}
+
+// Release gives up a lease without writing anything.
+func (s *Shop) Release(ctx context.Context, c *Checkout) error {
+	_, err := s.db.writer.ExecContext(ctx,
+		`UPDATE checkouts SET lease_until = 0 WHERE shop_id = $1 AND id = $2 AND revision = $3`, s.id, c.ID, c.revision)
+	return err
+}
+
+func orNotFound(err error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return ErrNotFound
+	}
+	return err
+}
+
+func (s *Shop) load(ctx context.Context, tx *sql.Tx, column, value string) (*Checkout, error) {
+	var (
+		c                           Checkout
+		jobAt, createdAt, expiresAt millis
+		encoded                     []byte
+	)
+	err := tx.QueryRowContext(ctx, `
+		SELECT id, owner, revision, job_at, created_at, expires_at, document
+		FROM checkouts WHERE shop_id = $1 AND `+column+` = $2`, s.id, value,
+	).Scan(&c.ID, &c.Owner, &c.revision, &jobAt, &createdAt, &expiresAt, &encoded)
+	if err != nil {
+		return nil, orNotFound(err)
+	}
+	doc, err := decode[checkoutDoc](encoded)
+	if err != nil {
+		return nil, err
+	}
+	c.fill(doc)
+	c.JobAt, c.CreatedAt, c.ExpiresAt = jobAt.time(), createdAt.time(), expiresAt.time()
+	if c.Attempts, err = s.loadAttempts(ctx, tx, c.ID); err != nil {
+		return nil, err
+	}
+	for _, attempt := range c.Attempts {
+		if err := s.loadMoney(ctx, tx, attempt); err != nil {
+			return nil, err
+		}
+	}
+	return &c, nil
+}
+
+func (s *Shop) loadAttempts(ctx context.Context, tx *sql.Tx, checkoutID string) (attempts []*Attempt, err error) {
+	err = eachRow(ctx, tx, func(rows *sql.Rows) error {
+		var (
+			a         Attempt
+			startedAt millis
+			encoded   []byte
+		)
+		if err := rows.Scan(&a.Reference, &a.Number, &a.Phase, &a.Amount, &a.Units, &a.Approved, &a.BuyerKey,
+			&a.Account, &a.ChargeID, &a.ShopOrderID, &startedAt, &encoded); err != nil {
+			return err
+		}
+		doc, err := decode[attemptDoc](encoded)
+		a.fill(doc)
+		a.StartedAt = startedAt.time()
+		attempts = append(attempts, &a)
+		return err
+	}, `SELECT reference, number, phase, amount, units, approved, buyer_key,
+			psp_account, charge_id, shop_order_id, started_at, document
+		FROM attempts WHERE shop_id = $1 AND checkout_id = $2 ORDER BY number`, s.id, checkoutID)
+	return attempts, err
+}
+
+func (s *Shop) loadMoney(ctx context.Context, tx *sql.Tx, a *Attempt) error {
+	err := eachRow(ctx, tx, func(rows *sql.Rows) error {
+		var (
+			id     string
+			amount commerce.Money
+			paidAt millis
+		)
+		err := rows.Scan(&id, &amount, &paidAt)
+		a.Payments = append(a.Payments, Payment{ID: id, Amount: amount, PaidAt: paidAt.time(), stored: true})
+		return err
+	}, `SELECT id, amount, paid_at FROM payments WHERE shop_id = $1 AND reference = $2 ORDER BY paid_at`, s.id, a.Reference)
+	if err != nil || len(a.Payments) == 0 {
+		return err
+	}
+	return eachRow(ctx, tx, func(rows *sql.Rows) error {
+		var (
+			r         Refund
+			createdAt millis
+			encoded   []byte
+		)
+		if err := rows.Scan(&r.ID, &r.PaymentID, &r.Amount, &r.Reason, &r.Status, &createdAt, &encoded); err != nil {
+			return err
+		}
+		doc, err := decode[refundDoc](encoded)
+		r.CreatedAt, r.Schedule = createdAt.time(), doc.Schedule.schedule()
+		a.Refunds = append(a.Refunds, &r)
+		return err
+	}, `SELECT id, payment_id, amount, reason, status, created_at, document
+		FROM refunds WHERE shop_id = $1 AND reference = $2 ORDER BY created_at`, s.id, a.Reference)
+}

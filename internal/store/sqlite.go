@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // registers the driver
+)
+
+// sqlite is a database file that this process has to itself.
+type sqlite struct {
+	// writer has one connection, so writes queue here and not on SQLite's lock.
+	writer  *sql.DB
+	readers *sql.DB
+	lock    *flock.Flock
+}
+
+// lockWait lets a process that is shutting down finish.
+var lockWait = 10 * time.Second
+
+func openSQLite(ctx context.Context, path string) (*sqlite, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(path + ".lock")
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, errors.New("another process is using it; stop that one, or set another database")
+	} else if err != nil {
+		return nil, err
+	}
+	// The file holds the signing key and buyers' data, and SQLite would create it
+	// readable by all.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	closeErr := file.Close()
+
+	name := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(5000)"
+	writer, writerErr := sql.Open("sqlite", name+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate")
+	readers, readersErr := sql.Open("sqlite", name+"&_pragma=query_only(1)")
+	if err := errors.Join(closeErr, writerErr, readersErr); err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	writer.SetMaxOpenConns(1)
+	readers.SetMaxOpenConns(4)
+	readers.SetMaxIdleConns(4)
+	return &sqlite{writer: writer, readers: readers, lock: lock}, nil
+}
+
+// takeOver frees what a process that died had in hand. The file lock proves
+// that it is gone, so nobody need wait for its leases and jobs to time out.
+func (s *sqlite) takeOver(ctx context.Context) error {
+	_, err := s.writer.ExecContext(ctx, `
+		UPDATE checkouts SET lease_until = 0 WHERE lease_until > 0;
+		UPDATE river_job SET state = 'available' WHERE state = 'running';
+		DELETE FROM river_leader`)
+	return err
+}
+
+func (s *sqlite) close() error {
+	return errors.Join(s.readers.Close(), s.writer.Close(), s.lock.Unlock())
+}
