@@ -1,0 +1,142 @@
+// Package caddymodule puts the gateway into Caddy: the bcp app, the bcp HTTP
+// handler, their Caddyfile syntax, and the shop and Pix modules that ship with it.
+package caddymodule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/caddyserver/caddy/v2"
+
+	"github.com/caddybcp/caddy-bcp/config"
+	"github.com/caddybcp/caddy-bcp/internal/gateway"
+)
+
+func init() {
+	caddy.RegisterModule(new(App))
+}
+
+// App holds what all bcp handlers share. It needs no configuration.
+type App struct {
+	// Database is the path of the SQLite file with all checkouts, orders and
+	// keys. One process uses it at a time. Default: bcp/bcp.db in Caddy's data
+	// directory.
+	Database string `json:"database,omitempty"`
+
+	// Discovery bounds the fetching of platform profiles.
+	Discovery config.Discovery `json:"discovery,omitzero"`
+
+	shops []gateway.Shop
+	// configs tells a shop that is declared twice from two shops with one id.
+	configs map[string]string
+
+	// started is closed once Start has run. Caddy starts apps in no fixed order,
+	// so requests may come first. attached is nil if Start failed.
+	started  chan struct{}
+	attached *gateway.Shops
+
+	mu        sync.Mutex
+	held      *resources
+	requests  int
+	cleanedUp bool
+}
+
+// CaddyModule returns the Caddy module information.
+func (*App) CaddyModule() caddy.ModuleInfo {
+	return caddy.ModuleInfo{ID: "bcp", New: func() caddy.Module { return new(App) }}
+}
+
+// Provision checks the settings. It opens nothing, since `caddy validate` runs it
+// beside a live server.
+func (a *App) Provision(caddy.Context) (err error) {
+	a.started, a.configs = make(chan struct{}), map[string]string{}
+	if a.Discovery, err = a.Discovery.Resolve(); err != nil {
+		return err
+	}
+	if a.Database == "" {
+		a.Database = filepath.Join(caddy.AppDataDir(), "bcp", "bcp.db")
+	}
+	if a.Database, err = newHost(nil).Resolve(a.Database); err == nil {
+		err = checkDatabase(a.Database)
+	}
+	if err != nil {
+		return fmt.Errorf("database: %w", err)
+	}
+	a.Database, err = filepath.Abs(a.Database)
+	return err
+}
+
+func checkDatabase(path string) error {
+	if strings.Contains(path, "://") || path == ":memory:" {
+		return errors.New("it must be the path of a SQLite file")
+	}
+	return nil
+}
+
+// add takes on a handler's shop. Caddy makes a handler for each port of a site,
+// so the same configuration may come more than once.
+func (a *App) add(shop gateway.Shop, configuration string) error {
+	earlier, known := a.configs[shop.Config.ID]
+	if known && earlier != configuration {
+		return fmt.Errorf("two different bcp blocks have the id %q; give one of them its own with the id setting", shop.Config.ID)
+	}
+	if !known {
+		a.configs[shop.Config.ID] = configuration
+		a.shops = append(a.shops, shop)
+	}
+	return nil
+}
+
+// Start opens the database, unless an earlier configuration has it open, and
+// takes over its jobs.
+func (a *App) Start() error {
+	defer close(a.started)
+	held, err := acquire(a.Database, a.Discovery)
+	if err != nil {
+		return err
+	}
+	a.mu.Lock()
+	a.held = held
+	a.mu.Unlock()
+	a.attached, err = held.node.Attach(context.Background(), held.profiles, a.shops)
+	return err
+}
+
+// Stop leaves the jobs to the next configuration.
+func (a *App) Stop() error {
+	if a.attached != nil {
+		a.attached.Detach()
+	}
+	return nil
+}
+
+// Cleanup lets go of the database once the last request has ended: after a
+// reload, requests outlive their configuration.
+func (a *App) Cleanup() error {
+	return a.account(func() { a.cleanedUp = true })
+}
+
+// account changes what keeps the resources in use, and releases them if nothing
+// does any more.
+func (a *App) account(change func()) error {
+	a.mu.Lock()
+	change()
+	held := a.held
+	if held == nil || !a.cleanedUp || a.requests > 0 {
+		a.mu.Unlock()
+		return nil
+	}
+	a.held = nil
+	a.mu.Unlock()
+	return held.release()
+}
+
+var (
+	_ caddy.App          = (*App)(nil)
+	_ caddy.Provisioner  = (*App)(nil)
+	_ caddy.CleanerUpper = (*App)(nil)
+)

@@ -1,0 +1,45 @@
+package caddymodule
+
+import (
+	"fmt"
+	"log/slog"
+	"reflect"
+
+	"github.com/caddyserver/caddy/v2"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/pix"
+)
+
+// ShopFactory is a module in the bcp.shops namespace. To be usable after `shop`
+// in a Caddyfile, it is also a caddyfile.Unmarshaler.
+type ShopFactory interface {
+	// NewShop checks the module's settings and makes its adapter. It makes no
+	// call: it also runs under `caddy validate`.
+	NewShop(host.Host) (adapters.Shop, error)
+}
+
+// PixFactory is a module in the bcp.pix namespace, used after `pix` in the same
+// way as a ShopFactory.
+type PixFactory interface {
+	NewProvider(host.Host) (pix.Provider, error)
+}
+
+func loadGuest[T any](ctx caddy.Context, h *Handler, field string) (factory T, err error) {
+	module, err := ctx.LoadModule(h, field)
+	if err != nil {
+		return factory, err
+	}
+	factory, ok := module.(T)
+	if !ok {
+		return factory, fmt.Errorf("module %T is not a %s", module, reflect.TypeFor[T]())
+	}
+	return factory, nil
+}
+
+func newHost(logger *slog.Logger) host.Host {
+	system := host.System()
+	system.Logger = logger
+	return system
+}

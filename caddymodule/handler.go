@@ -1,0 +1,135 @@
+package caddymodule
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	"github.com/caddyserver/caddy/v2"
+	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
+
+	"github.com/caddybcp/caddy-bcp/config"
+	"github.com/caddybcp/caddy-bcp/internal/gateway"
+)
+
+func init() {
+	caddy.RegisterModule(new(Handler))
+}
+
+// Handler lets agents buy from one shop. It answers /.well-known/bcp and the
+// paths under /bcp/, and passes every other request on untouched.
+type Handler struct {
+	config.Shop
+
+	// AdapterRaw connects the shop's own API. Required.
+	AdapterRaw json.RawMessage `json:"shop,omitempty" caddy:"namespace=bcp.shops inline_key=adapter"`
+
+	// PixRaw connects the merchant's PSP. Without it, buyers are sent to the
+	// shop's own checkout to pay.
+	PixRaw json.RawMessage `json:"pix,omitempty" caddy:"namespace=bcp.pix inline_key=provider"`
+
+	// DeclaredAt is filled in from a Caddyfile, so that errors found on loading
+	// can name their line. Its keys are "bcp", "shop" and "pix".
+	DeclaredAt map[string]string `json:"declared_at,omitempty"`
+
+	app    *App
+	logger *slog.Logger
+}
+
+// CaddyModule returns the Caddy module information.
+func (*Handler) CaddyModule() caddy.ModuleInfo {
+	return caddy.ModuleInfo{ID: "http.handlers.bcp", New: func() caddy.Module { return new(Handler) }}
+}
+
+// Provision checks the settings, makes the adapters and hands the shop to the app.
+func (h *Handler) Provision(ctx caddy.Context) (err error) {
+	if h.Shop, err = h.Resolve(); err != nil {
+		return h.located("bcp", err)
+	}
+	configuration, err := json.Marshal([]any{h.Shop, h.AdapterRaw, h.PixRaw})
+	if err != nil {
+		return err
+	}
+	h.logger = ctx.Slogger().With("shop", h.ID)
+	shop := gateway.Shop{Config: h.Shop, Logger: h.logger}
+	if h.AdapterRaw == nil {
+		return h.located("bcp", errNoShop)
+	}
+	factory, err := loadGuest[ShopFactory](ctx, h, "AdapterRaw")
+	if err == nil {
+		shop.Adapter, err = factory.NewShop(newHost(h.logger))
+	}
+	if err != nil {
+		return h.located("shop", fmt.Errorf("shop: %w", err))
+	}
+	if h.PixRaw != nil {
+		factory, err := loadGuest[PixFactory](ctx, h, "PixRaw")
+		if err == nil {
+			shop.Pix, err = factory.NewProvider(newHost(h.logger))
+		}
+		if err != nil {
+			return h.located("pix", fmt.Errorf("pix: %w", err))
+		}
+	}
+	app, err := ctx.App("bcp")
+	if err != nil {
+		return err
+	}
+	h.app = app.(*App)
+	return h.located("bcp", h.app.add(shop, string(configuration)))
+}
+
+var errNoShop = errors.New("shop: is required: it says how to reach the shop's API")
+
+func (h *Handler) located(setting string, err error) error {
+	if place := h.DeclaredAt[setting]; err != nil && place != "" {
+		return fmt.Errorf("%w, at %s", err, place)
+	}
+	return err
+}
+
+// ServeHTTP implements caddyhttp.MiddlewareHandler.
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request, next caddyhttp.Handler) error {
+	original := r
+	if saved, ok := r.Context().Value(caddyhttp.OriginalRequestCtxKey).(http.Request); ok {
+		original = &saved
+	}
+	// A shop's catch-all rewrite, such as try_files to index.php, runs before
+	// this handler and must not take the gateway's paths.
+	path := original.URL.Path
+	if !gateway.Owns(path) {
+		path = r.URL.Path
+	}
+	if !gateway.Owns(path) {
+		return next.ServeHTTP(w, r)
+	}
+	return h.serve(w, r, path, &http.Request{Method: original.Method, URL: original.URL})
+}
+
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request, path string, original *http.Request) error {
+	app := h.app
+	_ = app.account(func() { app.requests++ }) // releases nothing while this request counts
+	defer func() {
+		if err := app.account(func() { app.requests-- }); err != nil {
+			h.logger.Error("could not close the database", "error", err)
+		}
+	}()
+	select {
+	case <-app.started:
+	case <-r.Context().Done():
+		return caddyhttp.Error(http.StatusServiceUnavailable, r.Context().Err())
+	}
+	if app.attached == nil {
+		w.Header().Set("Retry-After", "1")
+		return caddyhttp.Error(http.StatusServiceUnavailable, errors.New("the bcp app did not start"))
+	}
+	app.attached.Gateway(h.ID).Serve(w, r, path, original)
+	return nil
+}
+
+var (
+	_ caddy.Provisioner           = (*Handler)(nil)
+	_ caddyhttp.MiddlewareHandler = (*Handler)(nil)
+)

@@ -1,0 +1,61 @@
+package gateway
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+	"github.com/caddybcp/caddy-bcp/pix"
+)
+
+// An incoming webhook proves nothing. It only brings forward a read that
+// polling would make anyway, which is why the PSP's needs no authentication.
+
+// mostWakeUps bounds the look-ups of one call. Polling finds the rest.
+const mostWakeUps = 200
+
+func (g *Gateway) servePixHook(w http.ResponseWriter, r *http.Request, body []byte) {
+	if g.engine.Pix == nil {
+		g.fail(w, protocol.Errorf(protocol.NoSuchRoute, "This shop has no Pix provider."))
+		return
+	}
+	ids, err := g.engine.Pix.ChangedCharges(pix.Notification{Header: r.Header, Query: r.URL.Query(), Body: body})
+	if err != nil {
+		g.engine.Logger.Warn("a call to the Pix webhook was not understood", "error", err)
+		g.fail(w, protocol.Errorf(protocol.InvalidRequest, "This is not a notification from the shop's PSP."))
+		return
+	}
+	g.wake(w, r, store.SubjectCharge, ids)
+}
+
+func (g *Gateway) serveShopHook(w http.ResponseWriter, r *http.Request, body []byte) {
+	notifier := g.engine.Shop.Notifier
+	if notifier == nil {
+		g.fail(w, protocol.Errorf(protocol.NoSuchRoute, "This shop's adapter takes no webhooks."))
+		return
+	}
+	ids, err := notifier.ChangedOrders(adapters.Notification{Header: r.Header, Query: r.URL.Query(), Body: body})
+	if err != nil {
+		g.engine.Logger.Warn("a call to the shop's webhook was refused", "error", err)
+		g.fail(w, protocol.Errorf(protocol.SignatureInvalid, "This is not a notification from the shop."))
+		return
+	}
+	g.wake(w, r, store.SubjectOrder, ids)
+}
+
+// wake answers the same for ids that are ours and ids that are not.
+func (g *Gateway) wake(w http.ResponseWriter, r *http.Request, subject store.Subject, ids []string) {
+	ids = ids[:min(len(ids), mostWakeUps)]
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if err := g.engine.Store.Wake(context.WithoutCancel(r.Context()), subject, id); err != nil {
+			g.fail(w, err)
+			return
+		}
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(http.StatusOK)
+}

@@ -1,0 +1,81 @@
+package gateway
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/auth"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/transport/rest"
+)
+
+// Owns reports whether a path is the gateway's. All others are the shop's.
+func Owns(path string) bool {
+	return strings.HasPrefix(path, protocol.PathPrefix) || path == protocol.ProfilePath || strings.HasPrefix(path, protocol.ProfilePath+"/")
+}
+
+// Serve answers a request for a path that the gateway owns. The original is the
+// request before any rewrite, which is what its signature covers; only its
+// method and URL are read.
+func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, path string, original *http.Request) {
+	if profile, found := g.profiles[path]; found {
+		g.serveProfile(w, r, profile)
+		return
+	}
+	body, err := g.readBody(w, r)
+	if err != nil {
+		g.fail(w, err)
+		return
+	}
+	if restPath, found := strings.CutPrefix(path, protocol.RESTPath+"/"); found {
+		message := auth.Message{Method: original.Method, Host: r.Host, Target: original.URL, Header: r.Header, Body: body}
+		rest.Serve(w, r, g.pipeline, restPath, message)
+		return
+	}
+	switch path {
+	// API Pix adds "/pix" to the URL that was registered, and some PSPs do not.
+	case protocol.PixHookPath, protocol.PixHookPath + "/", protocol.PixHookPath + "/pix":
+		g.servePixHook(w, r, body)
+	case protocol.ShopHookPath:
+		g.serveShopHook(w, r, body)
+	default:
+		g.fail(w, protocol.Errorf(protocol.NoSuchRoute, "Nothing is served here. %s lists the endpoints.", protocol.ProfilePath))
+	}
+}
+
+func (g *Gateway) fail(w http.ResponseWriter, err error) {
+	g.pipeline.Send(w, g.pipeline.Fail(err))
+}
+
+func (g *Gateway) readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if r.ContentLength == 0 {
+		return nil, nil
+	}
+	settings := g.engine.Config
+	tooLarge := func() error {
+		return protocol.Errorf(protocol.RequestTooLarge, "The body is larger than the limit of %d bytes.", settings.Limits.BodySize)
+	}
+	if r.ContentLength > int64(settings.Limits.BodySize) {
+		return nil, tooLarge()
+	}
+	// Where the connection cannot have a deadline, the server's own timeouts hold.
+	controller := http.NewResponseController(w)
+	_ = controller.SetReadDeadline(time.Now().Add(settings.Timeouts.Body.Std()))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(settings.Limits.BodySize)))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, tooLarge()
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return nil, protocol.Errorf(protocol.RequestTimeout, "The body did not arrive within %s.", settings.Timeouts.Body.Std())
+	}
+	if err != nil {
+		return nil, protocol.Errorf(protocol.InvalidRequest, "The body broke off before its end.")
+	}
+	// Left in place, the deadline would cancel the request while it is at work.
+	_ = controller.SetReadDeadline(time.Time{})
+	return body, nil
+}

@@ -1,0 +1,66 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/checkout"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+)
+
+const kindShopMissing = "shop_not_configured"
+
+// worker hands each job to its shop's gateway.
+type worker struct {
+	node *Node
+}
+
+func (w worker) Reconcile(ctx context.Context, job store.ReconcileJob) error {
+	return w.work(ctx, job.ShopID, job.CheckoutID, func(g *Gateway) error { return g.engine.Reconcile(ctx, job) })
+}
+
+func (w worker) Wake(ctx context.Context, job store.WakeJob) error {
+	return w.work(ctx, job.ShopID, job.CheckoutID, func(g *Gateway) error { return g.engine.Wake(ctx, job) })
+}
+
+func (w worker) Deliver(ctx context.Context, job store.DeliverJob) error {
+	return w.work(ctx, job.ShopID, job.CheckoutID, func(g *Gateway) error { return g.webhooks.Deliver(ctx, job) })
+}
+
+func (w worker) work(ctx context.Context, shopID, checkoutID string, do func(*Gateway) error) error {
+	g, certain := w.node.gateway(shopID)
+	if !certain {
+		return store.Postpone(100 * time.Millisecond)
+	}
+	if g == nil {
+		return w.waitForShop(ctx, shopID, checkoutID)
+	}
+	err := do(g)
+	if errors.Is(err, checkout.ErrBusy) {
+		return store.Postpone(time.Second)
+	}
+	if err != nil && ctx.Err() == nil {
+		g.engine.Logger.Error("a job failed and will run again", "checkout", checkoutID, "error", err)
+	}
+	return err
+}
+
+// waitForShop keeps the job of a shop that has left the configuration.
+func (w worker) waitForShop(ctx context.Context, shopID, checkoutID string) error {
+	attention := store.Attention{
+		CheckoutID: checkoutID, Kind: kindShopMissing,
+		Detail: "This checkout has work to do, and its shop is not in the configuration. Put it back, with the id " + shopID + ".",
+	}
+	shop := w.node.db.Shop(shopID)
+	open, err := shop.OpenAttention(ctx)
+	if err == nil && !slices.Contains(open, attention) {
+		attention.Log(w.node.logger)
+		err = shop.Raise(ctx, attention)
+	}
+	if err != nil {
+		return err
+	}
+	return store.Postpone(30 * time.Second)
+}

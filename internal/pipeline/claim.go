@@ -1,0 +1,42 @@
+package pipeline
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/caddybcp/caddy-bcp/internal/auth"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+)
+
+const maxKeyLength = 255
+
+// claimOf says by what a repetition of the write will be known: its key or,
+// failing that, its signatures. An anonymous write with no key has no claim.
+func claimOf(request Request, caller auth.Caller) (*store.Claim, error) {
+	claim := &store.Claim{Owner: caller.Identity, Operation: string(request.Operation)}
+	if caller.Identity == "" {
+		claim.Owner = "anonymous " + caller.URL.String()
+	}
+	switch key := request.IdempotencyKey; {
+	case len(key) > maxKeyLength || strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }):
+		return nil, protocol.Errorf(protocol.InvalidRequest, "The idempotency key must be at most %d ASCII characters, such as a UUID.", maxKeyLength)
+	case key != "":
+		claim.Keys = []string{"key " + key}
+	default:
+		for _, id := range caller.SignatureIDs {
+			claim.Keys = append(claim.Keys, "signature "+hex.EncodeToString(id))
+		}
+		// One signature may come under two labels.
+		slices.Sort(claim.Keys)
+		claim.Keys = slices.Compact(claim.Keys)
+	}
+	if len(claim.Keys) == 0 {
+		return nil, nil
+	}
+	claim.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q%s", request.ResourceID, request.Payload)))
+	return claim, nil
+}

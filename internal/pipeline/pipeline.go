@@ -1,0 +1,159 @@
+// Package pipeline takes a request from any transport through the same steps:
+// authenticate, negotiate, validate, deduplicate, run, render and sign.
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/auth"
+	"github.com/caddybcp/caddy-bcp/internal/checkout"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/signing"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+	"github.com/caddybcp/caddy-bcp/negotiation"
+	"github.com/caddybcp/caddy-bcp/translate/bcp"
+)
+
+// Pipeline serves the agents of one shop.
+type Pipeline struct {
+	Authenticator *auth.Authenticator
+	Offers        protocol.Offers
+	Engine        *checkout.Engine
+	Business      bcp.Business
+	Limits        bcp.Limits
+	Key           *signing.Key
+	Logger        *slog.Logger
+}
+
+// Request is an operation as a transport has understood it.
+type Request struct {
+	Operation protocol.Operation
+	// ResourceID is empty for a create.
+	ResourceID string
+	// Payload is the operation's JSON, and IdempotencyKey may be empty.
+	Payload        []byte
+	IdempotencyKey string
+	// Message is the HTTP request that carried it.
+	Message auth.Message
+}
+
+// Handle carries out a request.
+func (p *Pipeline) Handle(ctx context.Context, request Request) Reply {
+	reply, err := p.handle(ctx, request)
+	if err != nil {
+		return p.Fail(err)
+	}
+	return Reply{Status: reply.Status, Body: reply.Body}
+}
+
+func (p *Pipeline) handle(ctx context.Context, request Request) (store.Reply, error) {
+	caller, err := p.Authenticator.Authenticate(ctx, request.Message)
+	if err != nil {
+		return store.Reply{}, err
+	}
+	agreement, err := negotiation.Agree(p.Offers, caller.Profile)
+	if err != nil {
+		return store.Reply{}, err
+	}
+	needed := request.Operation.Capability()
+	refuse := func(code, content string) (store.Reply, error) {
+		body, err := bcp.RenderRefusal(code, content, agreement.For(needed), p.Business)
+		return store.Reply{Status: http.StatusOK, Body: body}, err
+	}
+	if !agreement.Has(needed) {
+		agreement.Capabilities = nil
+		return refuse("capabilities_incompatible", fmt.Sprintf(
+			"This operation needs %s in both profiles, at a version in common and with its schema on bcp.dev.br.", needed))
+	}
+	if request.Operation == protocol.GetOrder && caller.Identity == "" {
+		return refuse("unauthorized", "Reading an order needs a signed request.")
+	}
+	reply, err := p.run(ctx, request, caller, agreement)
+	if errors.Is(err, store.ErrNotFound) {
+		return refuse("not_found", "This platform has nothing with that id here.")
+	}
+	return reply, err
+}
+
+func (p *Pipeline) run(ctx context.Context, request Request, caller auth.Caller, agreement protocol.Agreement) (store.Reply, error) {
+	operation, id := request.Operation, request.ResourceID
+	write := checkout.Request{
+		Caller: callerOf(caller, agreement),
+		Render: func(c commerce.Checkout) (store.Reply, error) {
+			body, err := bcp.RenderCheckout(c, agreement, p.Business)
+			if operation == protocol.CreateCheckout {
+				return store.Reply{Status: http.StatusCreated, Body: body}, err
+			}
+			return store.Reply{Status: http.StatusOK, Body: body}, err
+		},
+	}
+	switch operation {
+	case protocol.GetCheckout:
+		c, err := p.Engine.Get(ctx, write.Caller, id)
+		if err != nil {
+			return store.Reply{}, err
+		}
+		return write.Render(c)
+	case protocol.GetOrder:
+		order, err := p.Engine.Order(ctx, write.Caller, id)
+		if err != nil {
+			return store.Reply{}, err
+		}
+		body, err := bcp.RenderOrder(order, agreement, p.Business)
+		return store.Reply{Status: http.StatusOK, Body: body}, err
+	default:
+		return p.write(ctx, request, write, caller, agreement)
+	}
+}
+
+func (p *Pipeline) write(ctx context.Context, request Request, write checkout.Request, caller auth.Caller, agreement protocol.Agreement) (_ store.Reply, err error) {
+	var change commerce.Change
+	if request.Operation != protocol.CancelCheckout {
+		if change, err = bcp.ParseChange(request.Operation, request.Payload, agreement.For(protocol.Checkout), p.Limits); err != nil {
+			return store.Reply{}, err
+		}
+	}
+	if write.Claim, err = claimOf(request, caller); err != nil {
+		return store.Reply{}, err
+	}
+	earlier, err := p.Engine.Replay(ctx, write.Claim)
+	switch {
+	case err != nil:
+		return store.Reply{}, err
+	case earlier != nil:
+		return *earlier, nil
+	case request.Operation == protocol.CreateCheckout:
+		return p.Engine.Create(ctx, write, change)
+	case request.Operation == protocol.UpdateCheckout:
+		return p.Engine.Update(ctx, write, request.ResourceID, change)
+	case request.Operation == protocol.CompleteCheckout:
+		return p.Engine.Complete(ctx, write, request.ResourceID, change)
+	default:
+		return p.Engine.Cancel(ctx, write, request.ResourceID)
+	}
+}
+
+func callerOf(caller auth.Caller, agreement protocol.Agreement) checkout.Caller {
+	platform := store.Platform{Protocol: "bcp", Version: agreement.Version, Capabilities: map[string]string{}}
+	for _, capability := range agreement.Capabilities {
+		platform.Capabilities[capability.Name] = capability.Versions[0]
+	}
+	// Anyone can name any profile, so only a proven owner's webhook is called.
+	if caller.Identity != "" {
+		platform.WebhookURL = agreement.WebhookURL
+	}
+	_, pix := agreement.Handler(protocol.PixHandler)
+	return checkout.Caller{
+		Identity:     caller.Identity,
+		Approved:     caller.Approved,
+		Platform:     platform,
+		CanShip:      agreement.Has(protocol.Fulfillment),
+		CanSendTaxID: agreement.Has(protocol.FiscalIdentity),
+		CanPayPix:    pix,
+	}
+}

@@ -1,0 +1,86 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/checkout"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+	"github.com/caddybcp/caddy-bcp/translate/bcp"
+)
+
+// Reply is an answer that is ready to be sent.
+type Reply struct {
+	Status int
+	Body   []byte
+	// RetryAfter is set when the same request may succeed later.
+	RetryAfter time.Duration
+}
+
+// Fail makes the reply for an error.
+func (p *Pipeline) Fail(err error) Reply {
+	failure := p.classify(err)
+	p.Logger.Debug("request refused", "code", string(failure.Code))
+	body, err := bcp.RenderError(failure, p.Business)
+	if err != nil {
+		p.Logger.Error("could not write an error", "error", err)
+	}
+	return Reply{Status: failure.Code.Status(), Body: body, RetryAfter: failure.RetryAfter}
+}
+
+const tryAgain = " Send the same request again, with the same idempotency key."
+
+// classify tells the agent what to do. What went wrong inside the shop, the PSP
+// or the database is for the operator's log alone.
+func (p *Pipeline) classify(err error) *protocol.Error {
+	if failure, ok := errors.AsType[*protocol.Error](err); ok {
+		return failure
+	}
+	if call, ok := errors.AsType[*checkout.CallError](err); ok {
+		failure := &protocol.Error{Code: protocol.ShopUnavailable, Content: "The shop did not answer as it should." + tryAgain}
+		if call.Party == checkout.ThePSP {
+			failure = &protocol.Error{Code: protocol.ProcessorUnavailable, Content: "The shop's bank did not answer as it should." + tryAgain}
+		}
+		failure.RetryAfter = cmp.Or(call.RetryAfter, 2*time.Second)
+		if call.Kind == commerce.Misconfigured {
+			failure.RetryAfter = time.Minute
+		}
+		return failure
+	}
+	switch {
+	case errors.Is(err, store.ErrKeyReused):
+		return protocol.Errorf(protocol.IdempotencyConflict, "This idempotency key was used with another body or another checkout. Use a new key for each new request.")
+	case errors.Is(err, checkout.ErrBusy):
+		return &protocol.Error{Code: protocol.CheckoutBusy, Content: "An earlier request is still at work on this checkout." + tryAgain, RetryAfter: time.Second}
+	case !errors.Is(err, context.Canceled):
+		p.Logger.Error("request failed", "error", err)
+	}
+	return &protocol.Error{Code: protocol.GatewayUnavailable, Content: "The gateway cannot serve this request now." + tryAgain, RetryAfter: 5 * time.Second}
+}
+
+// Send signs a reply and writes it.
+func (p *Pipeline) Send(w http.ResponseWriter, reply Reply) {
+	header := w.Header()
+	header.Set("Content-Type", "application/json")
+	header.Set("Content-Length", strconv.Itoa(len(reply.Body)))
+	header.Set("X-Content-Type-Options", "nosniff")
+	// Without no-transform, compression on the way would break the digest.
+	header.Set("Cache-Control", "no-store, no-transform")
+	if reply.RetryAfter > 0 {
+		header.Set("Retry-After", strconv.Itoa(int((reply.RetryAfter+time.Second-1)/time.Second)))
+	}
+	if reply.Status == http.StatusUnauthorized {
+		header.Set("WWW-Authenticate", `Signature realm="bcp"`)
+	}
+	if err := p.Key.SignResponse(reply.Status, header, reply.Body); err != nil {
+		p.Logger.Error("could not sign a response", "error", err)
+	}
+	w.WriteHeader(reply.Status)
+	_, _ = w.Write(reply.Body) // a client that has left will retry
+}

@@ -1,0 +1,144 @@
+// Package webhook tells platforms of their orders.
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/dunglas/httpsfv"
+
+	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/outbound"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/signing"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+	"github.com/caddybcp/caddy-bcp/negotiation"
+	"github.com/caddybcp/caddy-bcp/translate/bcp"
+)
+
+// Sender delivers one shop's webhooks.
+type Sender struct {
+	Store     *store.Shop
+	Platforms *negotiation.Platforms
+	Offers    protocol.Offers
+	Business  bcp.Business
+	Key       *signing.Key
+	// ProfileURL is the shop's own, where receivers find the key.
+	ProfileURL string
+	Timeout    time.Duration
+	Now        func() time.Time
+	Logger     *slog.Logger
+}
+
+// Deliver tries a delivery once and records how it went. A receiver's failure
+// is no error here.
+func (s *Sender) Deliver(ctx context.Context, job store.DeliverJob) error {
+	delivery, err := s.Store.Delivery(ctx, job.DeliveryID)
+	if err != nil || delivery.Status != store.DeliveryPending || delivery.Tries != job.Tries {
+		return err
+	}
+	c, err := s.Store.Checkout(ctx, delivery.CheckoutID)
+	if err != nil {
+		return err
+	}
+	order := c.PlacedOrder()
+	order.Events = order.Events[:delivery.Events]
+	body, err := bcp.RenderOrder(*order, s.agreementOf(c.Platform), s.Business)
+	if err != nil {
+		return err
+	}
+	retryAfter, failure := s.post(ctx, s.address(ctx, c), delivery, body)
+	try := outcome(delivery, failure, retryAfter, s.Now())
+	if failure != nil {
+		s.Logger.Warn("webhook not delivered", "checkout", c.ID, "webhook", delivery.ID, "tries", delivery.Tries+1, "error", failure.Error())
+	}
+	for _, attention := range try.Attention {
+		attention.Log(s.Logger)
+	}
+	return s.Store.RecordTry(context.WithoutCancel(ctx), delivery, try)
+}
+
+// agreementOf is what was negotiated when the order was bought, so that every
+// try of a delivery has the same shape.
+func (s *Sender) agreementOf(platform store.Platform) protocol.Agreement {
+	agreement := protocol.Agreement{Version: platform.Version}
+	agreement.Capabilities = slices.Clone(s.Offers[protocol.CurrentVersion].Capabilities)
+	agreement.Capabilities = slices.DeleteFunc(agreement.Capabilities, func(c protocol.Capability) bool {
+		return platform.Capabilities[c.Name] == ""
+	})
+	for i, capability := range agreement.Capabilities {
+		agreement.Capabilities[i].Versions = []string{platform.Capabilities[capability.Name]}
+	}
+	return agreement
+}
+
+// address is the webhook in the platform's profile today, so that a platform can
+// mend or move it. If that cannot be had, it is the one known at the purchase.
+func (s *Sender) address(ctx context.Context, c *store.Checkout) string {
+	profileURL, err := s.Platforms.ParseURL(c.Owner)
+	if err != nil {
+		return c.Platform.WebhookURL
+	}
+	platform, err := s.Platforms.Resolve(ctx, profileURL)
+	if err != nil {
+		return c.Platform.WebhookURL
+	}
+	agreement, err := negotiation.Agree(s.Offers, platform.Profile)
+	if err != nil || agreement.WebhookURL == "" {
+		return c.Platform.WebhookURL
+	}
+	return agreement.WebhookURL
+}
+
+func (s *Sender) post(ctx context.Context, address string, delivery store.Delivery, body []byte) (retryAfter time.Duration, err error) {
+	target, err := protocol.ParseURL(address)
+	if err != nil {
+		return 0, fmt.Errorf("%w: %w", outbound.ErrForbidden, err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	request, err := s.signedRequest(ctx, target, delivery, body)
+	if err != nil {
+		return 0, err
+	}
+	response, err := s.Platforms.Client().Do(request)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	// Reading a short answer to its end lets the connection be used again.
+	_, _ = io.CopyN(io.Discard, response.Body, 4<<10)
+	if response.StatusCode/100 != 2 {
+		return host.RetryAfter(response.Header, s.Now()), errors.New("HTTP " + strconv.Itoa(response.StatusCode))
+	}
+	return 0, nil
+}
+
+func (s *Sender) signedRequest(ctx context.Context, target *url.URL, delivery store.Delivery, body []byte) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, errors.New("the webhook URL is malformed")
+	}
+	profile := httpsfv.NewDictionary()
+	profile.Add("profile", httpsfv.NewItem(s.ProfileURL))
+	agent, err := httpsfv.Marshal(profile)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set(protocol.AgentHeader, agent)
+	request.Header.Set(protocol.OldAgentHeader, agent)
+	request.Header.Set("Idempotency-Key", delivery.ID)
+	request.Header.Set("Webhook-Id", delivery.ID)
+	request.Header.Set("Webhook-Timestamp", strconv.FormatInt(delivery.OccurredAt.Unix(), 10))
+	return request, s.Key.SignRequest(request, body, "bcp-agent", "ucp-agent", "idempotency-key", "webhook-id", "webhook-timestamp")
+}

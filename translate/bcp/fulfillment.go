@@ -1,0 +1,130 @@
+package bcp
+
+import (
+	"cmp"
+	"encoding/json/v2"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+)
+
+// Everything is shipped together, so there is one method with one group.
+const (
+	methodID = "method_1"
+	groupID  = "group_1"
+)
+
+type fulfillment struct {
+	Methods []method `json:"methods"`
+}
+
+type method struct {
+	ID                    string        `json:"id"`
+	Type                  string        `json:"type"`
+	LineIDs               []string      `json:"line_item_ids"`
+	Destinations          []destination `json:"destinations"`
+	SelectedDestinationID *string       `json:"selected_destination_id"`
+	Groups                []group       `json:"groups,omitempty"`
+}
+
+type destination struct {
+	ID string `json:"id"`
+	postalAddress
+}
+
+type group struct {
+	ID               string   `json:"id"`
+	LineIDs          []string `json:"line_item_ids"`
+	Options          []option `json:"options"`
+	SelectedOptionID *string  `json:"selected_option_id"`
+}
+
+type option struct {
+	ID          string  `json:"id"`
+	Title       string  `json:"title"`
+	Description string  `json:"description,omitempty"`
+	Carrier     string  `json:"carrier,omitempty"`
+	Totals      []total `json:"totals"`
+}
+
+type methodRequest struct {
+	ID            string         `json:"id"`
+	Type          string         `json:"type"`
+	Destinations  *[]destination `json:"destinations"`
+	DestinationID string         `json:"selected_destination_id"`
+	Groups        []struct {
+		OptionID string `json:"selected_option_id"`
+	} `json:"groups"`
+}
+
+func readFulfillment(change *commerce.Change, body []byte, agreement protocol.Agreement, whole bool) error {
+	if !agreement.Has(protocol.Fulfillment) {
+		return nil
+	}
+	var request struct {
+		Fulfillment *struct {
+			Methods []methodRequest `json:"methods"`
+		} `json:"fulfillment"`
+	}
+	if err := json.Unmarshal(body, &request); err != nil || request.Fulfillment == nil {
+		return err
+	}
+	change.Delivery = &commerce.Delivery{}
+	methods := request.Fulfillment.Methods
+	if len(methods) == 0 {
+		return nil
+	}
+	sent := methods[0]
+	if len(methods) > 1 || len(sent.Groups) > 1 || sent.Type == "pickup" {
+		change.Problems = append(change.Problems, commerce.Problem{
+			Code: "fulfillment_unsupported", Field: commerce.FieldAddress,
+			Message: `Esta loja envia tudo junto: use um único método, do tipo "shipping", com um único grupo.`,
+		})
+		return nil
+	}
+	change.Delivery.DestinationID = sent.DestinationID
+	if len(sent.Groups) == 1 {
+		change.Delivery.ShippingOption = sent.Groups[0].OptionID
+	}
+	if sent.Destinations == nil {
+		// The specification's own examples choose an option without sending the
+		// address again.
+		change.KeepDestinations = !whole || sent.ID != "" || sent.DestinationID != ""
+		return nil
+	}
+	for _, d := range *sent.Destinations {
+		change.Delivery.Destinations = append(change.Delivery.Destinations, commerce.Destination{ID: d.ID, Address: d.address()})
+	}
+	return nil
+}
+
+// fulfillmentOf is nil for goods that are not shipped.
+func fulfillmentOf(checkout commerce.Checkout) *fulfillment {
+	if !checkout.Quote.NeedsShipping {
+		return nil
+	}
+	delivery := checkout.Terms.Delivery
+	shipping := method{ID: methodID, Type: "shipping"}
+	for _, line := range checkout.Terms.Lines {
+		shipping.LineIDs = append(shipping.LineIDs, line.ID)
+	}
+	for _, d := range delivery.Destinations {
+		shipping.Destinations = append(shipping.Destinations, destination{d.ID, postalAddressOf(d.Address)})
+	}
+	if delivery.Chosen() >= 0 {
+		shipping.SelectedDestinationID = &delivery.DestinationID
+		shipping.Groups = []group{groupOf(checkout.Quote, delivery.ShippingOption, shipping.LineIDs)}
+	}
+	return &fulfillment{Methods: []method{shipping}}
+}
+
+func groupOf(quote commerce.Quote, chosen string, lineIDs []string) group {
+	all := group{ID: groupID, LineIDs: lineIDs}
+	for _, o := range quote.ShippingOptions {
+		all.Options = append(all.Options, option{o.ID, cmp.Or(o.Title, o.ID), o.Description, o.Carrier, []total{{Type: "total", Amount: o.Price}}})
+		if o.ID == chosen {
+			all.SelectedOptionID = &chosen
+		}
+	}
+	return all
+}

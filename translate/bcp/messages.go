@@ -1,0 +1,115 @@
+package bcp
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+type message struct {
+	Type         string `json:"type"`
+	Code         string `json:"code"`
+	Path         string `json:"path,omitempty"`
+	Content      string `json:"content"`
+	Severity     string `json:"severity,omitempty"`
+	Presentation string `json:"presentation,omitempty"`
+}
+
+func messageOf(problem commerce.Problem, path string) message {
+	written := message{Type: "error", Code: problem.Code, Path: path, Content: problem.Message}
+	switch problem.Severity {
+	case commerce.Info:
+		written.Type = "info"
+	case commerce.Warning:
+		written.Type = "warning"
+	case commerce.Disclosure:
+		written.Type, written.Presentation = "warning", "disclosure"
+	case commerce.NeedsBuyerInput:
+		written.Severity = "requires_buyer_input"
+	case commerce.NeedsBuyerReview:
+		written.Severity = "requires_buyer_review"
+	case commerce.Unrecoverable:
+		written.Severity = "unrecoverable"
+	default:
+		written.Severity = "recoverable"
+	}
+	return written
+}
+
+const methodPath = "$.fulfillment.methods[0]"
+
+var paths = map[commerce.Field]string{
+	commerce.FieldName:           "$.buyer.first_name",
+	commerce.FieldLastName:       "$.buyer.last_name",
+	commerce.FieldEmail:          "$.buyer.email",
+	commerce.FieldPhone:          "$.buyer.phone_number",
+	commerce.FieldTaxID:          "$.buyer.taxpayer_id",
+	commerce.FieldShippingOption: methodPath + ".groups[0].selected_option_id",
+	commerce.FieldPayment:        "$.payment.instruments",
+	commerce.FieldTotal:          "$.totals",
+}
+
+// addressMembers says where in a destination each field is. BCP has no member
+// for the house number or the district.
+var addressMembers = map[commerce.Field]string{
+	commerce.FieldAddress:        "",
+	commerce.FieldStreet:         ".street_address",
+	commerce.FieldNumber:         ".street_address",
+	commerce.FieldDistrict:       ".extended_address",
+	commerce.FieldCity:           ".address_locality",
+	commerce.FieldState:          ".address_region",
+	commerce.FieldPostalCode:     ".postal_code",
+	commerce.FieldCountry:        ".address_country",
+	commerce.FieldRecipientPhone: ".phone_number",
+}
+
+// pathOf is the JSONPath of what a problem is about, in the response.
+func pathOf(problem commerce.Problem, terms commerce.Terms, lines []commerce.PricedLine) string {
+	if member, inAddress := addressMembers[problem.Field]; inAddress {
+		switch chosen := terms.Delivery.Chosen(); {
+		case chosen >= 0:
+			return indexed(methodPath+".destinations", chosen) + member
+		case len(terms.Delivery.Destinations) > 0:
+			return methodPath + ".selected_destination_id"
+		default:
+			return methodPath + ".destinations"
+		}
+	}
+	switch problem.Field {
+	case commerce.FieldItem:
+		return indexed("$.line_items", lineAtFault(problem.Key, lines))
+	case commerce.FieldCoupon:
+		return indexed("$.discounts.codes", couponAtFault(problem, terms.Coupons))
+	default:
+		return paths[problem.Field]
+	}
+}
+
+func indexed(path string, index int) string {
+	if index < 0 {
+		return path
+	}
+	return fmt.Sprintf("%s[%d]", path, index)
+}
+
+// lineAtFault is the item's first line that fell short, or else its first.
+func lineAtFault(itemID string, lines []commerce.PricedLine) int {
+	short := slices.IndexFunc(lines, func(l commerce.PricedLine) bool { return l.ItemID == itemID && l.Priced.Quantity < l.Quantity })
+	if short >= 0 {
+		return short
+	}
+	return slices.IndexFunc(lines, func(l commerce.PricedLine) bool { return l.ItemID == itemID })
+}
+
+// couponAtFault is the code's first place, or for a repeated code its last.
+func couponAtFault(problem commerce.Problem, codes []string) int {
+	found := -1
+	for i, code := range codes {
+		if strings.EqualFold(code, problem.Key) && (found < 0 || problem.Code == commerce.CodeCouponRepeated) {
+			found = i
+		}
+	}
+	return found
+}

@@ -1,0 +1,154 @@
+package bcp
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+)
+
+type orderResponse struct {
+	UCP         envelope    `json:"ucp"`
+	ID          string      `json:"id"`
+	Label       string      `json:"label,omitempty"`
+	CheckoutID  string      `json:"checkout_id"`
+	Permalink   string      `json:"permalink_url"`
+	Currency    string      `json:"currency"`
+	Lines       []orderLine `json:"line_items"`
+	Fulfillment struct {
+		Expectations []expectation `json:"expectations"`
+		Events       []event       `json:"events"`
+	} `json:"fulfillment"`
+	Adjustments []adjustment `json:"adjustments"`
+	Totals      []total      `json:"totals"`
+	Seller      *seller      `json:"seller_identity,omitempty"`
+}
+
+type orderLine struct {
+	ID       string `json:"id"`
+	Item     item   `json:"item"`
+	Quantity struct {
+		Original  int `json:"original"`
+		Total     int `json:"total"`
+		Fulfilled int `json:"fulfilled"`
+	} `json:"quantity"`
+	Totals []total `json:"totals"`
+	Status string  `json:"status"`
+}
+
+type lineCount struct {
+	ID       string `json:"id"`
+	Quantity int    `json:"quantity"`
+}
+
+type expectation struct {
+	ID          string        `json:"id"`
+	Lines       []lineCount   `json:"line_items"`
+	MethodType  string        `json:"method_type"`
+	Destination postalAddress `json:"destination"`
+	Description string        `json:"description,omitempty"`
+}
+
+type event struct {
+	ID             string      `json:"id"`
+	OccurredAt     string      `json:"occurred_at"`
+	Type           string      `json:"type"`
+	Lines          []lineCount `json:"line_items"`
+	TrackingNumber string      `json:"tracking_number,omitempty"`
+	TrackingURL    string      `json:"tracking_url,omitempty"`
+	Carrier        string      `json:"carrier,omitempty"`
+}
+
+type adjustment struct {
+	ID          string      `json:"id"`
+	Type        string      `json:"type"`
+	OccurredAt  string      `json:"occurred_at"`
+	Status      string      `json:"status"`
+	Lines       []lineCount `json:"line_items,omitempty"`
+	Totals      []total     `json:"totals,omitempty"`
+	Description string      `json:"description"`
+}
+
+// RenderOrder writes the whole order, for a read or for a webhook.
+func RenderOrder(order commerce.Order, agreement protocol.Agreement, business Business) ([]byte, error) {
+	agreement = agreement.For(protocol.Order)
+	response := orderResponse{
+		UCP:        envelopeOf(agreement),
+		ID:         order.ID,
+		Label:      order.Label,
+		CheckoutID: order.CheckoutID,
+		Permalink:  permalink(order, business),
+		Currency:   commerce.Currency,
+		Totals:     totalsOf(order.Quote, order.Terms.Delivery.ShippingOption),
+		Seller:     sellerOf(business, agreement),
+	}
+	for _, line := range order.Quote.Spread(order.Terms.Lines) {
+		response.Lines = append(response.Lines, orderLineOf(line, order))
+	}
+	response.Fulfillment.Expectations = []expectation{expectationOf(order)}
+	for i, happened := range order.Events {
+		response.add(i+1, happened, order)
+	}
+	return marshal(response)
+}
+
+func permalink(order commerce.Order, business Business) string {
+	return cmp.Or(webURL(order.URL), business.ContinueURL)
+}
+
+func orderLineOf(line commerce.PricedLine, order commerce.Order) orderLine {
+	written := orderLine{ID: line.ID, Item: itemOf(line), Totals: lineTotals(line.Priced), Status: "processing"}
+	written.Quantity.Original, written.Quantity.Total = line.Quantity, line.Quantity
+	switch {
+	case order.Reached(commerce.OrderCanceled):
+		written.Quantity.Total, written.Status = 0, "removed"
+	case order.Reached(commerce.OrderShipped) || order.Reached(commerce.OrderDelivered):
+		written.Quantity.Fulfilled, written.Status = line.Quantity, "fulfilled"
+	}
+	return written
+}
+
+func lineCounts(order commerce.Order, sign int) (counts []lineCount) {
+	for _, line := range order.Terms.Lines {
+		counts = append(counts, lineCount{line.ID, sign * line.Quantity})
+	}
+	return counts
+}
+
+func expectationOf(order commerce.Order) expectation {
+	expected := expectation{ID: "expectation_1", Lines: lineCounts(order, 1), MethodType: "digital"}
+	delivery := order.Terms.Delivery
+	if chosen := delivery.Chosen(); order.Quote.NeedsShipping && chosen >= 0 {
+		option, _ := order.Quote.Option(delivery.ShippingOption)
+		expected.MethodType, expected.Description = "shipping", option.Title
+		expected.Destination = postalAddressOf(delivery.Destinations[chosen].Address)
+		if option.Description != "" {
+			expected.Description += ": " + option.Description
+		}
+	}
+	return expected
+}
+
+// add writes the order's nth event where BCP has a place for it.
+func (r *orderResponse) add(n int, happened commerce.OrderEvent, order commerce.Order) {
+	at := timestamp(happened.At)
+	adjusted := adjustment{ID: fmt.Sprint("adjustment_", n), OccurredAt: at}
+	switch happened.Status {
+	case commerce.OrderRefunded:
+		// The shop's word does not move a Pix, so the refund is not yet a fact.
+		adjusted.Type, adjusted.Status, adjusted.Description = "refund", "pending", "A loja registrou o estorno do pedido."
+		adjusted.Totals = []total{{Type: "total", Amount: -order.Quote.Total}}
+		r.Adjustments = append(r.Adjustments, adjusted)
+		return
+	case commerce.OrderCanceled:
+		adjusted.Type, adjusted.Status, adjusted.Description = "cancellation", "completed", "A loja cancelou o pedido."
+		adjusted.Lines = lineCounts(order, -1)
+		r.Adjustments = append(r.Adjustments, adjusted)
+	}
+	shipment := happened.Shipment
+	r.Fulfillment.Events = append(r.Fulfillment.Events, event{
+		ID: fmt.Sprint("event_", n), OccurredAt: at, Type: string(happened.Status), Lines: lineCounts(order, 1),
+		TrackingNumber: shipment.TrackingNumber, TrackingURL: webURL(shipment.TrackingURL), Carrier: shipment.Carrier,
+	})
+}

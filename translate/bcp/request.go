@@ -1,0 +1,155 @@
+// Package bcp translates between BCP's JSON and the commerce vocabulary. Its
+// functions are pure.
+package bcp
+
+import (
+	"cmp"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+)
+
+// ParseChange validates and reads the body of a create, update or complete.
+// Members that belong in responses, or to an extension that is not active, are
+// ignored. Its error is a *protocol.Error.
+func ParseChange(operation protocol.Operation, body []byte, agreement protocol.Agreement, limits Limits) (commerce.Change, error) {
+	if err := validate(operation, body, agreement, limits); err != nil {
+		return commerce.Change{}, err
+	}
+	read := readUpdate
+	if operation == protocol.CompleteCheckout {
+		read = readComplete
+	}
+	change, err := read(body, agreement)
+	if err != nil {
+		return commerce.Change{}, protocol.Errorf(protocol.InvalidRequest, "The body cannot be read: %.300v.", err)
+	}
+	return change, nil
+}
+
+// readUpdate reads a body with line_items as the whole checkout, so that what it
+// leaves out is gone. One without them changes only the members that it has.
+func readUpdate(body []byte, agreement protocol.Agreement) (change commerce.Change, err error) {
+	var request struct {
+		Lines *[]struct {
+			ID   string `json:"id"`
+			Item struct {
+				ID string `json:"id"`
+			} `json:"item"`
+			// JSON Schema counts 2.0 as an integer.
+			Quantity float64 `json:"quantity"`
+		} `json:"line_items"`
+		Buyer   *person        `json:"buyer"`
+		Payment paymentRequest `json:"payment"`
+	}
+	if err := json.Unmarshal(body, &request); err != nil {
+		return change, err
+	}
+	whole := request.Lines != nil
+	if whole {
+		lines := make([]commerce.Line, len(*request.Lines))
+		for i, line := range *request.Lines {
+			lines[i] = commerce.Line{ID: line.ID, ItemID: line.Item.ID, Quantity: int(line.Quantity)}
+		}
+		change = commerce.Change{Lines: &lines, Coupons: &[]string{}, Buyer: &commerce.Buyer{}, Delivery: &commerce.Delivery{}}
+	}
+	change.MergeBuyer = !whole
+	if instruments := request.Payment.Instruments; len(instruments) > 1 || slices.ContainsFunc(instruments, instrumentRequest.chosen) {
+		readPayment(&change, request.Payment, agreement)
+	}
+	return change, errors.Join(
+		readBuyer(&change, request.Buyer, body, agreement),
+		readDiscounts(&change, body, agreement),
+		readFulfillment(&change, body, agreement, whole))
+}
+
+func readComplete(body []byte, agreement protocol.Agreement) (change commerce.Change, err error) {
+	var request struct {
+		Buyer   *person        `json:"buyer"`
+		Payment paymentRequest `json:"payment"`
+	}
+	if err := json.Unmarshal(body, &request); err != nil {
+		return change, err
+	}
+	readPayment(&change, request.Payment, agreement)
+	if !agreement.Has(protocol.FiscalIdentity) {
+		return change, nil
+	}
+	change.MergeBuyer = true
+	return change, readBuyer(&change, request.Buyer, body, agreement)
+}
+
+func readBuyer(change *commerce.Change, sent *person, body []byte, agreement protocol.Agreement) error {
+	if sent == nil {
+		return nil
+	}
+	change.Buyer = &commerce.Buyer{FirstName: sent.FirstName, LastName: sent.LastName, Email: sent.Email, Phone: sent.Phone}
+	if !agreement.Has(protocol.FiscalIdentity) {
+		return nil
+	}
+	var request struct {
+		Buyer struct {
+			TaxpayerID *taxpayerID `json:"taxpayer_id"`
+			// Older pages of the specification call it this.
+			TaxID *taxpayerID `json:"tax_id"`
+		} `json:"buyer"`
+	}
+	err := json.Unmarshal(body, &request)
+	if id := cmp.Or(request.Buyer.TaxpayerID, request.Buyer.TaxID); id != nil {
+		change.Buyer.TaxID, change.Buyer.TaxIDKind = id.Value, commerce.TaxIDKind(id.Kind)
+		if id.Kind == foreignID {
+			change.Buyer.TaxIDKind = commerce.ForeignID
+		}
+	}
+	return err
+}
+
+func readDiscounts(change *commerce.Change, body []byte, agreement protocol.Agreement) error {
+	if !agreement.Has(protocol.Discount) {
+		return nil
+	}
+	var request struct {
+		Discounts struct {
+			Codes *[]string `json:"codes"`
+		} `json:"discounts"`
+	}
+	err := json.Unmarshal(body, &request)
+	change.Coupons = cmp.Or(request.Discounts.Codes, change.Coupons)
+	return err
+}
+
+// paymentRequest has no member for a credential, so none is ever kept.
+type paymentRequest struct {
+	Instruments []instrumentRequest `json:"instruments"`
+}
+
+type instrumentRequest struct {
+	ID        string `json:"id"`
+	HandlerID string `json:"handler_id"`
+	Type      string `json:"type"`
+	Selected  *bool  `json:"selected"`
+}
+
+func (i instrumentRequest) chosen() bool { return i.Selected == nil || *i.Selected }
+
+func readPayment(change *commerce.Change, payment paymentRequest, agreement protocol.Agreement) {
+	refuse := func(message string) {
+		change.Problems = append(change.Problems, commerce.Problem{Code: commerce.CodePaymentFailed, Field: commerce.FieldPayment, Message: message})
+	}
+	pix, offered := agreement.Handler(protocol.PixHandler)
+	how := fmt.Sprintf(`{"handler_id": %q, "type": "pix"}`, pix.ID)
+	switch instruments := payment.Instruments; {
+	case !offered:
+		refuse("Esta loja não aceita por aqui nenhum meio de pagamento que a plataforma ofereça.")
+	case len(instruments) != 1:
+		refuse("Envie exatamente um instrumento de pagamento: " + how + ".")
+	case instruments[0].HandlerID != pix.ID || instruments[0].Type != "pix":
+		refuse("Este meio de pagamento não é aceito. Use " + how + ".")
+	default:
+		change.Pix = &commerce.PixChoice{InstrumentID: instruments[0].ID}
+	}
+}

@@ -1,0 +1,71 @@
+package bcp
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+type total struct {
+	Type        string         `json:"type"`
+	DisplayText string         `json:"display_text,omitempty"`
+	Amount      commerce.Money `json:"amount"`
+}
+
+// totalsOf lists entries that add up to the last one, as a platform may check.
+func totalsOf(quote commerce.Quote, shippingOption string) []total {
+	totals := []total{{"subtotal", "Subtotal", quote.Subtotal()}}
+	addUnlessZero := func(entry total) {
+		if entry.Amount != 0 {
+			totals = append(totals, entry)
+		}
+	}
+	addUnlessZero(total{"items_discount", "Desconto nos itens", -quote.ItemsDiscount()})
+	addUnlessZero(total{"discount", "Desconto", -quote.OrderDiscount()})
+	if _, chosen := quote.Option(shippingOption); chosen {
+		totals = append(totals, total{"fulfillment", "Frete", quote.Shipping})
+	}
+	addUnlessZero(total{"tax", "Impostos", quote.Tax})
+	for _, fee := range quote.Fees {
+		addUnlessZero(total{"fee", cmp.Or(fee.Title, "Taxa"), fee.Amount})
+	}
+	return append(totals, total{"total", "Total", quote.Total})
+}
+
+type item struct {
+	ID       string         `json:"id"`
+	Title    string         `json:"title"`
+	Price    commerce.Money `json:"price"`
+	ImageURL string         `json:"image_url,omitempty"`
+}
+
+func itemOf(line commerce.PricedLine) item {
+	return item{line.ItemID, cmp.Or(line.Priced.Title, line.ItemID), line.Priced.UnitPrice, webURL(line.Priced.ImageURL)}
+}
+
+// lineTotals is empty for a line that the shop would not price.
+func lineTotals(priced commerce.QuotedItem) []total {
+	if priced.Quantity == 0 {
+		return nil
+	}
+	totals := []total{{Type: "subtotal", Amount: priced.Subtotal}}
+	if priced.Discount > 0 {
+		totals = append(totals, total{Type: "items_discount", Amount: -priced.Discount})
+	}
+	return append(totals, total{Type: "total", Amount: priced.Subtotal - priced.Discount})
+}
+
+// webURL returns a shop's link in a form that passes as a URI, or nothing if it
+// is not an absolute web address.
+func webURL(text string) string {
+	address, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || address.Host == "" || (address.Scheme != "https" && address.Scheme != "http") {
+		return ""
+	}
+	if strings.ContainsFunc(address.RawQuery, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"<>\^{|}`, r) }) {
+		address.RawQuery = address.Query().Encode()
+	}
+	return address.String()
+}

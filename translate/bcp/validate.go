@@ -1,0 +1,92 @@
+package bcp
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+)
+
+// Limits bounds a request's body.
+type Limits struct {
+	Nesting, Lines int
+}
+
+//go:embed request.schema.json
+var requestSchemaSource []byte
+
+// requestSchemas has one for each operation with a body, and one for what each
+// extension adds.
+var requestSchemas = sync.OnceValue(func() map[string]*jsonschema.Schema {
+	return protocol.Schemas(requestSchemaSource,
+		string(protocol.CreateCheckout), string(protocol.UpdateCheckout), string(protocol.CompleteCheckout),
+		protocol.Fulfillment, protocol.Discount, protocol.FiscalIdentity)
+})
+
+// validate checks a body against its operation's schema composed with those of
+// the active extensions. The cheap limits come first.
+func validate(operation protocol.Operation, body []byte, agreement protocol.Agreement, limits Limits) error {
+	if deeperThan(body, limits.Nesting) {
+		return protocol.Errorf(protocol.InvalidRequest, "The body is nested more than %d levels deep.", limits.Nesting)
+	}
+	var document any
+	if err := json.Unmarshal(body, &document); err != nil {
+		return protocol.Errorf(protocol.InvalidRequest, "The body is not valid JSON: %.300v.", err)
+	}
+	object, _ := document.(map[string]any)
+	if lines, _ := object["line_items"].([]any); len(lines) > limits.Lines {
+		return protocol.Errorf(protocol.InvalidRequest, "$.line_items has %d lines, and the limit is %d.", len(lines), limits.Lines)
+	}
+	dropNulls(document)
+	names := []string{string(operation)}
+	for _, capability := range agreement.Capabilities {
+		names = append(names, capability.Name)
+	}
+	for _, name := range names {
+		schema, constrains := requestSchemas()[name]
+		if !constrains {
+			continue
+		}
+		if err := protocol.Validate(schema, document); err != nil {
+			return protocol.Errorf(protocol.InvalidRequest, "The body does not fit the schema: %v.", err)
+		}
+	}
+	return nil
+}
+
+// deeperThan leaves a syntax error to the parser that follows it.
+func deeperThan(body []byte, limit int) bool {
+	if bytes.Count(body, []byte("{"))+bytes.Count(body, []byte("[")) <= limit {
+		return false
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(body))
+	for decoder.StackDepth() <= limit {
+		if _, err := decoder.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// dropNulls removes members that are null, which is how generated clients write
+// "not set".
+func dropNulls(value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		for name, member := range value {
+			if member == nil {
+				delete(value, name)
+			}
+			dropNulls(member)
+		}
+	case []any:
+		for _, element := range value {
+			dropNulls(element)
+		}
+	}
+}
