@@ -1,0 +1,74 @@
+package agent
+
+import "github.com/caddybcp/caddy-bcp/commerce"
+
+// Checkout is as much of a checkout response as the demo shows.
+type Checkout struct {
+	ID       string  `json:"id"`
+	Status   string  `json:"status"`
+	Totals   []Total `json:"totals"`
+	Messages []struct {
+		Type    string `json:"type"`
+		Code    string `json:"code"`
+		Content string `json:"content"`
+	} `json:"messages"`
+	Fulfillment struct {
+		Methods []struct {
+			Groups []struct {
+				Options []ShippingOption `json:"options"`
+			} `json:"groups"`
+		} `json:"methods"`
+	} `json:"fulfillment"`
+	Payment struct {
+		Instruments []struct {
+			Credential struct {
+				Code string `json:"copia_e_cola"`
+			} `json:"credential"`
+		} `json:"instruments"`
+	} `json:"payment"`
+}
+
+// ShippingOption is one way to have the goods delivered.
+type ShippingOption struct {
+	ID     string  `json:"id"`
+	Title  string  `json:"title"`
+	Totals []Total `json:"totals"`
+}
+
+// Total is one line of a bill.
+type Total struct {
+	Type   string         `json:"type"`
+	Text   string         `json:"display_text"`
+	Amount commerce.Money `json:"amount"`
+}
+
+// Order is as much of an order as the demo shows.
+type Order struct {
+	ID          string  `json:"id"`
+	Label       string  `json:"label"`
+	Totals      []Total `json:"totals"`
+	Fulfillment struct {
+		Events []struct {
+			Type     string `json:"type"`
+			Tracking string `json:"tracking_number"`
+		} `json:"events"`
+	} `json:"fulfillment"`
+}
+
+// ShippingOptions lists the options of every group.
+func (c Checkout) ShippingOptions() (options []ShippingOption) {
+	for _, method := range c.Fulfillment.Methods {
+		for _, group := range method.Groups {
+			options = append(options, group.Options...)
+		}
+	}
+	return options
+}
+
+// PixCode is the code to pay, or empty.
+func (c Checkout) PixCode() string {
+	if len(c.Payment.Instruments) == 0 {
+		return ""
+	}
+	return c.Payment.Instruments[0].Credential.Code
+}
