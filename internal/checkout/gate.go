@@ -44,6 +44,10 @@ func (r *run) gate(terms commerce.Terms, choice commerce.PixChoice, completing b
 	if err := r.price(terms); err != nil {
 		return err
 	}
+	// A shop that quotes one total and places another would do so every time.
+	if r.c.Quote.Total == a.Amount && hasProblem(r.c.Notices, commerce.FieldTotal, "") {
+		r.c.Problems = append(r.c.Problems, shopRefused)
+	}
 	r.c.Notices = slices.DeleteFunc(r.c.Notices, func(notice commerce.Problem) bool {
 		return hasProblem(r.c.Problems, notice.Field, notice.Key)
 	})

@@ -42,7 +42,6 @@ func (r *run) moveOrder(a *store.Attempt, operation adapters.Operation, to comme
 		return after, nil
 	case repeated && !r.canReadOrders() && failedAs(err, commerce.Refused):
 		// The shop may be refusing because the earlier call did work.
-		a.UnsureUntil = began
 		return order, shopFailure(operation, commerce.Misconfigured, errors.New(
 			"the shop refuses a repeated call and the adapter cannot read orders: check order "+a.ShopOrderID))
 	}

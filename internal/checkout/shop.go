@@ -52,16 +52,21 @@ func (r *run) purchase(a *store.Attempt) adapters.Purchase {
 }
 
 // affect makes a call that has an effect in the shop, after storing that it is
-// about to. If the outcome is unknown, UnsureUntil stays set.
+// about to. UnsureUntil stays set from an unknown outcome until a call succeeds.
 func (r *run) affect(a *store.Attempt, operation adapters.Operation, do func(context.Context, adapters.Purchase) error) error {
+	earlier := a.UnsureUntil
 	a.UnsureUntil = r.Now().Add(r.Config.Timeouts.Shop.Std() + r.Shop.SettlingTime)
 	if err := r.save(); err != nil {
 		return err
 	}
 	err := r.call(TheShop, string(operation), func(ctx context.Context) error { return do(ctx, r.purchase(a)) })
-	a.UnsureUntil = time.Time{}
-	if failedAs(err, commerce.UnknownOutcome) {
+	switch {
+	case err == nil:
+		a.UnsureUntil = time.Time{}
+	case failedAs(err, commerce.UnknownOutcome):
 		a.UnsureUntil = r.Now().Add(r.Shop.SettlingTime)
+	default:
+		a.UnsureUntil = earlier
 	}
 	return err
 }
