@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/adapters/mapping"
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -39,6 +41,15 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 		{"coupons: true\nheaders:\n  A: b\n B: c", 4, "not valid YAML"},
 		{"coupons: true\nheaders: *nowhere", 2, "nowhere"},
 		{"coupons: true\nheaders: {A: caf\xe9}", 2, "UTF-8"},
+		{"```yaml\ncoupons: true", 1, "code fence"},
+		{"# Loja\ncoupons:\u00a0true", 2, "no-break space"},
+		{"headers:\n\u00a0 A: b", 2, "no-break space"},
+		{"headers:\n  A: b\u00a0", 2, `invisible character "\u00a0"`},
+		{inStep("json:", "  \u200bid: 1"), 6, `invisible character "\u200b"`},
+		{inStep("json: {note: Olá, mundo}"), 5, "mundo has no value"},
+		{inStep("json: {a:1}"), 5, "put a space after a key's colon"},
+		{inStep("json: {when: now}"), 5, `is written $("when")`},
+		{inStep("form: {$(agent): 1}"), 5, "a key cannot be computed"},
 		{"headers: &loop {A: *loop}", 1, "alias contains itself"},
 		{"settings:\n  key: {secret: true, default: x}", 2, "a secret cannot have a default"},
 		{"settings:\n  key: abc", 2, "given in the Caddyfile"},
@@ -140,15 +151,40 @@ func TestTraits(t *testing.T) {
 	failsAs(t, shop.Cancel(t.Context(), somePurchase()), commerce.Misconfigured)
 }
 
-func TestFileSavedOnWindows(t *testing.T) {
-	windows := func(file string) string { return "\ufeff" + strings.ReplaceAll(file, "\n", "\r\n") }
-	fake := serve(t, nil)
-	shop := must(load(fake.URL, hostWith(windows(complete(inStep("json:", "  id: |", "    $(len(items))"))))))(t)
-	succeed(t, shop.Cancel(t.Context(), somePurchase()))
-	equal(t, "body", fake.to("/x")[0].body, `{"id":1}`)
+func TestFilesAsEditorsSaveThem(t *testing.T) {
+	crlf := func(file string) string { return strings.ReplaceAll(file, "\n", "\r\n") }
+	for name, save := range map[string]func(string) string{
+		"a byte order mark and CRLF": func(file string) string { return "\ufeff" + crlf(file) },
+		"CR":                         func(file string) string { return strings.ReplaceAll(file, "\n", "\r") },
+		"UTF-16": func(file string) string {
+			return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf(file)))(t)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			fake := serve(t, nil)
+			shop := must(load(fake.URL, hostWith(save(complete(inStep("json:", "  ação: |", "    $(len(items))"))))))(t)
+			succeed(t, shop.Cancel(t.Context(), somePurchase()))
+			equal(t, "body", fake.to("/x")[0].body, `{"ação":1}`)
 
-	_, err := load(anyURL, hostWith(windows(complete(inStep("jsno: {}")))))
-	mentions(t, err, "shop.yaml:5: ")
+			for _, mistake := range []string{"jsno: {}", "json: a: b"} {
+				_, err := load(anyURL, hostWith(save(complete(inStep(mistake)))))
+				mentions(t, err, "shop.yaml:5: ")
+			}
+		})
+	}
+}
+
+// Formatters add quotes, and JSON has them everywhere.
+func TestQuotesAroundKeysChangeNothing(t *testing.T) {
+	shop, fake := open(t, `
+"cancel": {"steps": [
+  {"name": "skipped", "post": "/skipped", "when": "$(paid)"},
+  {"name": "sent", "post": "/$(each.id)", "for_each": "$(items)"},
+  {"name": "graphql", "post": "/graphql", "graphql": "query($when: ID!) { a(b: $when) }", "variables": {"$(\"when\")": 1}}]}`,
+		routes{"/graphql": answer(200, `{"data": {}}`)})
+	succeed(t, shop.Cancel(t.Context(), somePurchase()))
+	equal(t, "the first request", fake.to("")[0].URL.Path, "/a")
+	equal(t, "the query", fake.to("/graphql")[0].body, `{"query":"query($when: ID!) { a(b: $when) }","variables":{"when":1}}`)
 }
 
 // Whatever line is lost, loading ends in a shop or in an error with a line.

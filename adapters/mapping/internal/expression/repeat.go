@@ -25,14 +25,8 @@ type Repeat struct {
 
 // Repeat compiles an entry's RepeatKeys, and returns the scope of its other keys.
 func (s Scope) Repeat(entry source.Node) (Repeat, Scope) {
-	keys := map[string]source.Node{}
-	for _, member := range entry.Entries() {
-		if !member.QuotedKey {
-			keys[member.Key] = member
-		}
-	}
-	repeat := Repeat{list: s.List(keys["for_each"])}
-	as := keys["as"]
+	repeat := Repeat{list: s.List(entry.Get("for_each"))}
+	as := entry.Get("as")
 	if list := repeat.list.only(); list != nil {
 		repeat.Name = cmp.Or(as.CheckName(as.Text()), "each")
 		if s.isTaken(repeat.Name) {
@@ -41,9 +35,9 @@ func (s Scope) Repeat(entry source.Node) (Repeat, Scope) {
 		repeat.Element = inferred{list.result.Elem(new(nature.Cache))}
 		s = s.derive(repeat.Name, repeat.Element, repeat.list)
 	} else if as.Present() {
-		as.Fail(`as names the element of a for_each, and there is none; a member of that name is written "as"`)
+		as.Fail(`as names the element of a for_each, and there is none; a member of that name is written $("as")`)
 	}
-	repeat.when = s.Condition(keys["when"])
+	repeat.when = s.Condition(entry.Get("when"))
 	return repeat, s
 }
 

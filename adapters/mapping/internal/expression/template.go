@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,10 @@ func (s Scope) Template(node source.Node) Template {
 		return s.object(node.Entries())
 	case node.IsList():
 		return s.list(node)
+	case node.IsBlank():
+		// In {note: Olá, mundo} and in {a:1}, YAML sees such a key.
+		node.Fail("%s has no value; write null to send one, put a space after a key's colon, and %s", node.Key, source.QuotingHint)
+		return null{}
 	case node.IsNull():
 		return null{}
 	}
@@ -41,15 +46,27 @@ type object []member
 func (s Scope) object(entries []source.Node) object {
 	members := make(object, len(entries))
 	for i, entry := range entries {
-		if strings.Contains(entry.Key, "$(") {
-			entry.Fail("a key cannot hold an expression")
-		}
 		if isRepeatKey(entry) && entry.Key != "as" {
-			entry.Fail("%[1]s belongs in an entry of a list, after a dash; a member of that name is written %[1]q", entry.Key)
+			entry.Fail("%[1]s belongs in an entry of a list, after a dash; a member of that name is written $(%[1]q)", entry.Key)
 		}
-		members[i] = member{entry.Key, s.Template(entry)}
+		members[i] = member{MemberName(entry), s.Template(entry)}
 	}
 	return members
+}
+
+var literalKey = regexp.MustCompile(`^\$\("([^"\\]*)"\)$`)
+
+// MemberName is the name under which an entry of a request is sent. The key
+// $("when") sends when. YAML's own quotes would not do for that: formatters add
+// and remove them at will.
+func MemberName(entry source.Node) string {
+	if literal := literalKey.FindStringSubmatch(entry.Key); literal != nil {
+		return literal[1]
+	}
+	if strings.Contains(entry.Key, "$(") {
+		entry.Fail("a key cannot be computed; in a form or a query, a list of maps makes items[0][sku], items[1][sku] and so on")
+	}
+	return entry.Key
 }
 
 func (o object) Value(variables Variables) (any, error) {
@@ -86,7 +103,7 @@ func (s Scope) list(node source.Node) (entries list) {
 }
 
 func isRepeatKey(entry source.Node) bool {
-	return !entry.QuotedKey && slices.Contains(RepeatKeys, entry.Key)
+	return slices.Contains(RepeatKeys, entry.Key)
 }
 
 func (l list) Value(variables Variables) (any, error) {

@@ -10,17 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
 
 // maxNodes stops aliases that contain themselves or multiply.
 const maxNodes = 100_000
-
-// QuotingHint is the cure for an expression that YAML has cut short.
-const QuotingHint = `put the value in quotes if it holds ": " or " #", or, between { } or [ ], any of , ? [ ] { }`
 
 // Position is a line of a file.
 type Position struct {
@@ -44,6 +39,13 @@ func (f *File) Err() error { return f.err }
 
 // Parse reads one YAML document.
 func Parse(name string, content []byte) (*File, error) {
+	content, err := plainText(content)
+	if err != nil {
+		return nil, Position{name, 1}.Errorf("%w; save the file as UTF-8", err)
+	}
+	if err := checkPasted(name, content); err != nil {
+		return nil, err
+	}
 	documents, err := decode(content)
 	switch {
 	case err != nil:
@@ -92,34 +94,4 @@ func exceeds(node *yaml.Node, budget *int) *yaml.Node {
 		}
 	}
 	return nil
-}
-
-var yamlErrorPrefix = regexp.MustCompile(`^(yaml: )?(line \d+: )?`)
-
-// syntaxError blames the line with which the error first appears. The library
-// often names the start of the enclosing block, or no line at all.
-func syntaxError(name string, content []byte, err error) error {
-	cause := yamlErrorPrefix.ReplaceAllString(err.Error(), "")
-	if strings.Contains(cause, "UTF-8") {
-		cause += "; save the file as UTF-8"
-	}
-	number, end := 0, 0
-	for line := range bytes.Lines(content) {
-		number, end = number+1, end+len(line)
-		if _, early := decode(content[:end]); early != nil && early.Error() == err.Error() {
-			cause += likelyCure(string(line))
-			break
-		}
-	}
-	return Position{name, number}.Errorf("this is not valid YAML: %s", cause)
-}
-
-func likelyCure(line string) string {
-	switch {
-	case strings.ContainsAny(line, "\t\u00a0"):
-		return "; the line has a tab or a no-break space, where YAML wants plain spaces"
-	case strings.Contains(line, "$("):
-		return "; " + QuotingHint
-	}
-	return ""
 }

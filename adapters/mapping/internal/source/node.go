@@ -13,8 +13,6 @@ type Node struct {
 	Position
 	// Key is what the value stands under. A list's entries have the list's.
 	Key string
-	// QuotedKey tells "when": from when:.
-	QuotedKey bool
 
 	file *File
 	yaml *yaml.Node
@@ -46,8 +44,14 @@ func (n Node) IsMap() bool { return n.Present() && n.yaml.Kind == yaml.MappingNo
 // IsNull reports whether the node is null, or a key with nothing after it.
 func (n Node) IsNull() bool { return n.Present() && n.yaml.Tag == "!!null" }
 
+// IsBlank reports whether the node is a key with nothing after it.
+func (n Node) IsBlank() bool { return n.IsNull() && n.yaml.Value == "" }
+
 // IsString reports whether the node is text to YAML, not a number or the like.
 func (n Node) IsString() bool { return n.Present() && n.yaml.Tag == "!!str" }
+
+// invisibleEnd matches what an editor does not show at either end of a word.
+var invisibleEnd = regexp.MustCompile(`^[\p{Zs}\p{Cf}]|[\p{Zs}\p{Cf}]$`)
 
 // Text reads a single value as it is written.
 func (n Node) Text() string {
@@ -60,6 +64,8 @@ func (n Node) Text() string {
 		n.Fail("%s has no value", n.Key)
 	case !strings.HasPrefix(n.yaml.Tag, "!!"):
 		n.Fail("YAML reads %s as a tag; put the value in quotes", n.yaml.Tag)
+	case n.yaml.Style == 0 && invisibleEnd.MatchString(n.yaml.Value):
+		n.Fail("%s starts or ends with the invisible character %+q; delete it", n.Key, invisibleEnd.FindString(n.yaml.Value))
 	}
 	return n.yaml.Value
 }
@@ -128,7 +134,7 @@ func (n Node) Entries() []Node {
 	for pair := range slices.Chunk(n.yaml.Content, 2) {
 		key := n.child("a key", pair[0])
 		entry := n.child(key.Text(), pair[1])
-		entry.Line, entry.QuotedKey = key.Line, key.yaml.Style != 0
+		entry.Line = key.Line
 		if first, repeated := lines[entry.Key]; repeated {
 			key.Fail("the key %s is already on line %d", entry.Key, first)
 		}

@@ -95,14 +95,16 @@ func checkGraphQLVariables(document string, node, variables source.Node) {
 	for _, declaration := range declarations {
 		declared[declaration[1]] = true
 	}
-	for _, given := range variables.Entries() {
-		if !declared[given.Key] {
-			given.Fail("the GraphQL document declares no $%s", given.Key)
+	given := map[string]bool{}
+	for _, entry := range variables.Entries() {
+		name := expression.MemberName(entry)
+		if given[name] = true; !declared[name] {
+			entry.Fail("the GraphQL document declares no $%s", name)
 		}
 	}
 	for _, declaration := range declarations {
 		name, nonNull, hasDefault := declaration[1], strings.HasSuffix(strings.TrimSpace(declaration[2]), "!"), declaration[3] != ""
-		if nonNull && !hasDefault && !variables.Get(name).Present() {
+		if nonNull && !hasDefault && !given[name] {
 			node.Fail("the GraphQL document requires $%s, which variables lacks", name)
 		}
 	}
