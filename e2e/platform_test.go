@@ -1,0 +1,293 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+	"uuid"
+
+	"github.com/caddybcp/caddy-bcp/examples/demo/agent"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/signing"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/oracle"
+)
+
+type object = agent.Object
+
+// platform is an agent that checks every response and webhook: against the
+// shop's signature, and against the official schemas.
+type platform struct {
+	site       *site
+	t          *testing.T
+	key        *signing.Key
+	profileURL string
+
+	mu      sync.Mutex
+	profile object
+	fetches int
+	// refusals answer the next webhooks; after them the answer is 200.
+	refusals []http.HandlerFunc
+	webhooks []webhook
+}
+
+type webhook struct {
+	reply
+	url      string
+	at       time.Time
+	accepted bool
+}
+
+func (s *site) newPlatform() *platform {
+	der, err := signing.GenerateKey()
+	check(s.t, err)
+	p := &platform{site: s, t: s.t}
+	p.key, err = signing.ParseKey(der)
+	check(s.t, err)
+	mux := http.NewServeMux()
+	server := httptest.NewServer(mux)
+	s.t.Cleanup(server.Close)
+	p.profileURL = server.URL + "/profile"
+	p.profile = agent.Profile(protocol.CurrentVersion, server.URL+"/orders?from=loja", p.key.PublicJWK)
+	mux.HandleFunc("GET /profile", func(w http.ResponseWriter, _ *http.Request) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.fetches++
+		_ = json.MarshalWrite(w, p.profile)
+	})
+	known := s.known
+	mux.HandleFunc("POST /orders", func(w http.ResponseWriter, r *http.Request) { p.receive(known, w, r) })
+	return p
+}
+
+// declared is a registry of the profile, to be changed before the first request.
+func (p *platform) declared(registry string) object {
+	return p.profile["ucp"].(object)[registry].(object)
+}
+
+// conforms is skipped without the official schemas; TestTheOfficialSchemasAreAtHand
+// then says so.
+func conforms(t testing.TB, judge func([]byte) error, body []byte) {
+	t.Helper()
+	if !oracle.Available() && os.Getenv("BCP_TEST_ALL") == "" {
+		return
+	}
+	if err := judge(body); err != nil {
+		t.Errorf("not valid by the official schemas: %v\n%s", err, body)
+	}
+}
+
+func TestTheOfficialSchemasAreAtHand(t *testing.T) {
+	oracle.Require(t)
+	if oracle.Checkout([]byte(`{}`)) == nil {
+		t.Error("an empty object passes for a checkout")
+	}
+}
+
+func (p *platform) receive(shop agent.Shop, w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return // Caddy was killed
+	}
+	if err := shop.VerifyWebhook(r, body); err != nil {
+		p.t.Errorf("a webhook does not verify: %v", err)
+	}
+	conforms(p.t, oracle.Order, body)
+	p.mu.Lock()
+	var refuse http.HandlerFunc
+	if len(p.refusals) > 0 {
+		refuse, p.refusals = p.refusals[0], p.refusals[1:]
+	}
+	p.webhooks = append(p.webhooks, webhook{parse(p.t, 0, r.Header, body), "http://" + r.Host + r.RequestURI, time.Now(), refuse == nil})
+	p.mu.Unlock()
+	if refuse != nil {
+		refuse(w, r)
+	}
+}
+
+func (p *platform) refuse(answers ...http.HandlerFunc) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.refusals = answers
+}
+
+func (p *platform) received() []webhook {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.webhooks
+}
+
+// awaitWebhook returns the nth, counted from 1.
+func (p *platform) awaitWebhook(n int) webhook {
+	p.t.Helper()
+	eventually(p.t, fmt.Sprint("webhook ", n), func() bool { return len(p.received()) >= n })
+	return p.received()[n-1]
+}
+
+// unsigned builds a request. A payload that is a string is sent as it is.
+func (p *platform) unsigned(method, path string, payload any, key string) (*http.Request, []byte) {
+	var body []byte
+	if text, raw := payload.(string); raw {
+		body = []byte(text)
+	} else if payload != nil {
+		var err error
+		body, err = json.Marshal(payload, json.Deterministic(true))
+		check(p.t, err)
+	}
+	request, err := http.NewRequest(method, p.site.known.Endpoint+path, bytes.NewReader(body))
+	check(p.t, err)
+	request.Header.Set("BCP-Agent", fmt.Sprintf("profile=%q", p.profileURL))
+	if len(body) > 0 {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if key != "" {
+		request.Header.Set("Idempotency-Key", key)
+	}
+	return request, body
+}
+
+func (p *platform) signed(method, path string, payload any, key string) *http.Request {
+	request, body := p.unsigned(method, path, payload, key)
+	covered := []string{"bcp-agent"}
+	if key != "" {
+		covered = append(covered, "idempotency-key")
+	}
+	check(p.t, p.key.SignRequest(request, body, covered...))
+	return request
+}
+
+var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true}}
+
+func (p *platform) try(request *http.Request) (reply, error) {
+	p.t.Helper()
+	request.Body, _ = request.GetBody() // so that a request can be sent twice
+	response, err := client.Do(request)
+	if err != nil {
+		return reply{}, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return reply{}, err
+	}
+	if err := p.site.known.VerifyResponse(response, body); err != nil {
+		p.t.Errorf("HTTP %d does not verify: %v\n%s", response.StatusCode, err, body)
+	}
+	answer := parse(p.t, response.StatusCode, response.Header, body)
+	switch {
+	case answer.status/100 != 2:
+		if answer.text("code") == "" || answer.text("content") == "" || answer.text("continue_url") == "" {
+			p.t.Errorf("an error lacks code, content or continue_url: %s", body)
+		}
+	case strings.Contains(request.URL.Path, "/orders/"):
+		conforms(p.t, oracle.Order, body)
+	default:
+		conforms(p.t, oracle.Checkout, body)
+	}
+	return answer, nil
+}
+
+func (p *platform) send(request *http.Request) reply {
+	p.t.Helper()
+	answer, err := p.try(request)
+	if p.site.reloaded.Load() && closedUnread(err) {
+		answer, err = p.try(request)
+	}
+	check(p.t, err)
+	return answer
+}
+
+// closedUnread is what any Caddy does, in the instant of a reload, to a
+// connection that its old server has accepted and not yet read: net/http calls
+// no handler once it is shutting down. A reply that breaks off is not this.
+func closedUnread(err error) bool {
+	_, beforeAnyReply := errors.AsType[*url.Error](err)
+	return beforeAnyReply && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) ||
+		strings.Contains(err.Error(), "server closed idle connection"))
+}
+
+// persist sends a request again for as long as it gets 503, as agents are told to.
+func (p *platform) persist(request *http.Request) (answer reply) {
+	p.t.Helper()
+	eventually(p.t, "an answer other than 503", func() bool {
+		if answer = p.send(request); answer.status == http.StatusServiceUnavailable {
+			time.Sleep(200 * time.Millisecond)
+		}
+		return answer.status != http.StatusServiceUnavailable
+	})
+	return answer
+}
+
+func newKey() string { return uuid.New().String() }
+
+const sessions = "/checkout-sessions"
+
+func (p *platform) create(payload any) reply {
+	p.t.Helper()
+	return p.send(p.signed(http.MethodPost, sessions, payload, newKey()))
+}
+
+func (p *platform) update(id string, payload any) reply {
+	p.t.Helper()
+	return p.send(p.signed(http.MethodPut, sessions+"/"+id, payload, newKey()))
+}
+
+func (p *platform) completion(id string) *http.Request {
+	return p.signed(http.MethodPost, sessions+"/"+id+"/complete", withPix, newKey())
+}
+
+func (p *platform) complete(id string) reply {
+	p.t.Helper()
+	return p.send(p.completion(id))
+}
+
+func (p *platform) cancel(id string) reply {
+	p.t.Helper()
+	return p.send(p.signed(http.MethodPost, sessions+"/"+id+"/cancel", nil, newKey()))
+}
+
+func (p *platform) get(path string) reply {
+	p.t.Helper()
+	return p.send(p.signed(http.MethodGet, path, nil, ""))
+}
+
+func (p *platform) awaitStatus(id, status string) (checkout reply) {
+	p.t.Helper()
+	eventually(p.t, "the status "+status, func() bool {
+		checkout = p.get(sessions + "/" + id)
+		return checkout.text("status") == status
+	})
+	return checkout
+}
+
+// ready makes a checkout for an e-book, of 1999 centavos, and returns its id.
+func (p *platform) ready() string {
+	p.t.Helper()
+	return p.create(ebook).expect("status", "ready_for_complete").text("id")
+}
+
+var (
+	ana     = object{"first_name": "Ana", "last_name": "Silva", "email": "ana@example.com"}
+	ebook   = object{"line_items": []object{line("ebook", 1)}, "buyer": ana}
+	withPix = object{"payment": object{"instruments": []object{{"handler_id": "pix", "type": "pix", "selected": true}}}}
+	home    = object{
+		"street_address": "Rua das Flores, 100", "extended_address": "apto 12 - Bela Vista",
+		"address_locality": "São Paulo", "address_region": "sp", "postal_code": "01310-100", "address_country": "BRA",
+	}
+)
+
+func line(item string, quantity int) object {
+	return object{"item": object{"id": item}, "quantity": quantity}
+}
+
+func shipping(method object) object { return object{"methods": []object{method}} }

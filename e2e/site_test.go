@@ -1,0 +1,198 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/json/v2"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	caddycmd "github.com/caddyserver/caddy/v2/cmd"
+	_ "github.com/caddyserver/caddy/v2/modules/standard"
+
+	_ "github.com/caddybcp/caddy-bcp/caddymodule"
+	"github.com/caddybcp/caddy-bcp/examples/demo/agent"
+	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
+	"github.com/caddybcp/caddy-bcp/internal/testenv"
+	"github.com/caddybcp/caddy-bcp/pix/pixtest"
+)
+
+// With this variable set, the test binary is Caddy.
+const beCaddy = "BCP_TEST_BE_CADDY"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(beCaddy) != "" {
+		caddycmd.Main()
+		return
+	}
+	os.Exit(m.Run())
+}
+
+// site is Caddy with the demo's Caddyfile, shop and bank.
+type site struct {
+	*backends.Backends
+	t       *testing.T
+	dir     string
+	process *exec.Cmd
+	// known is what an agent has discovered.
+	known    agent.Shop
+	reloaded atomic.Bool
+}
+
+// newSite prepares a site. Edits are pairs of old and new Caddyfile text.
+func newSite(t *testing.T, edits ...string) *site {
+	t.Helper()
+	mapping, err := os.ReadFile(filepath.Join(testenv.Root(), "examples", "demo", "shop.yaml"))
+	check(t, err)
+	s := &site{t: t, dir: t.TempDir()}
+	s.Backends, err = backends.Start(backends.Options{Dir: s.dir, Mapping: mapping})
+	check(t, err)
+	t.Cleanup(func() {
+		s.kill()
+		s.Close()
+		if log := s.log(); t.Failed() || strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") {
+			t.Errorf("Caddy's log:\n%s", log)
+		}
+	})
+	s.edit(edits...)
+	return s
+}
+
+func startSite(t *testing.T, edits ...string) *site {
+	t.Helper()
+	t.Parallel()
+	s := newSite(t, edits...)
+	s.start()
+	return s
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (s *site) caddyfile() string {
+	content, err := os.ReadFile(s.Caddyfile)
+	check(s.t, err)
+	return string(content)
+}
+
+func (s *site) edit(pairs ...string) {
+	s.t.Helper()
+	text := s.caddyfile()
+	for i := 0; i < len(pairs); i += 2 {
+		if !strings.Contains(text, pairs[i]) {
+			s.t.Fatalf("the Caddyfile has no %q", pairs[i])
+		}
+		text = strings.Replace(text, pairs[i], pairs[i+1], 1)
+	}
+	check(s.t, os.WriteFile(s.Caddyfile, []byte(text), 0o600))
+}
+
+// setting is the edit that adds lines to the bcp block.
+func setting(lines ...string) []string {
+	return []string{"development\n", "development\n" + strings.Join(lines, "\n") + "\n"}
+}
+
+func (s *site) command(args ...string) *exec.Cmd {
+	command := exec.Command(os.Args[0], args...)
+	command.Env = append(os.Environ(), beCaddy+"=1", "XDG_DATA_HOME="+s.dir, "XDG_CONFIG_HOME="+s.dir)
+	return command
+}
+
+func (s *site) start() {
+	s.t.Helper()
+	log, err := os.OpenFile(filepath.Join(s.dir, "log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	check(s.t, err)
+	defer log.Close()
+	s.process = s.command("run", "--config", s.Caddyfile)
+	s.process.Stdout, s.process.Stderr = log, log
+	check(s.t, s.process.Start())
+	eventually(s.t, "Caddy to start", func() bool {
+		s.known, err = agent.Discover(s.URLs.Gateway)
+		return err == nil
+	})
+}
+
+// kill is kill -9.
+func (s *site) kill() {
+	if s.process != nil {
+		_ = s.process.Process.Kill()
+		_ = s.process.Wait()
+		s.process = nil
+	}
+}
+
+func (s *site) reload() error {
+	s.reloaded.Store(true)
+	response, err := http.Post(s.URLs.Admin+"/load", "text/caddyfile", strings.NewReader(s.caddyfile()))
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if answer, _ := io.ReadAll(response.Body); response.StatusCode != http.StatusOK || bytes.Contains(answer, []byte(`"error"`)) {
+		return fmt.Errorf("reload: %s", answer)
+	}
+	return nil
+}
+
+func (s *site) log() string {
+	content, _ := os.ReadFile(filepath.Join(s.dir, "log"))
+	return string(content)
+}
+
+// control calls one of the shop's controls.
+func (s *site) control(path string, payload object) {
+	s.t.Helper()
+	body, err := json.Marshal(payload)
+	check(s.t, err)
+	response, err := http.Post(s.URLs.Shop+"/control/"+path, "application/json", bytes.NewReader(body))
+	check(s.t, err)
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		s.t.Fatalf("control %s: HTTP %d", path, response.StatusCode)
+	}
+}
+
+func (s *site) fault(operation, mode string, times int) {
+	s.t.Helper()
+	s.control("faults", object{"operation": operation, "mode": mode, "times": times})
+}
+
+func (s *site) pay(checkout reply) {
+	s.t.Helper()
+	check(s.t, s.Bank.Pay(pixtest.PayRequest{Code: checkout.pixCode()}))
+}
+
+func (s *site) orders() string {
+	var all []string
+	for _, order := range s.Shop.Orders() {
+		all = append(all, fmt.Sprint(order.Status, " ", order.Total))
+	}
+	return strings.Join(all, ", ")
+}
+
+// awaitOrders waits until the shop's orders read like "canceled 1999, paid 1999".
+func (s *site) awaitOrders(want string) {
+	s.t.Helper()
+	eventually(s.t, "the orders "+want, func() bool { return s.orders() == want })
+}
+
+// eventually waits far longer than anything takes: it is no measure of speed.
+func eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting for " + what)
+		}
+	}
+}
