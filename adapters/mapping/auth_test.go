@@ -51,8 +51,10 @@ cancel:
 }
 
 const (
-	withOAuth2 = `auth: {oauth2: {token_url: /token, client_id: gateway, client_secret: $(settings.key), scopes: [a, b], params: {audience: loja}}}`
-	withLogin  = `
+	withOAuth2 = `
+auth:
+  oauth2: {token_url: /token, client_id: gateway, client_secret: $(settings.key), scopes: [a, b], params: {audience: loja}}`
+	withLogin = `
 auth:
   login:
     steps: [{name: in, post: /token, json: {password: $(settings.key)}}]
@@ -209,4 +211,20 @@ func TestLoginThatGivesNothing(t *testing.T) {
 	shop, _ := open(t, "auth: {login: {steps: [{name: in, post: /login}]}}", nil)
 	_, err := shop.Place(t.Context(), somePurchase())
 	failsAs(t, err, misconfigured, "no token or cookie")
+}
+
+func TestTokenIsSentBesideOtherCredentials(t *testing.T) {
+	eachTokenAuth(t, func(t *testing.T, auth string) {
+		for more, want := range map[string][]string{
+			"headers: {X-App: $(settings.key)}": {"Bearer t1", secret, ""},
+			"query: {format: json}":             {"Bearer t1", "", "format=json"},
+			"headers: {X-App: $(token)}":        {"", "t1", ""},
+			"query: {session: $(token)}":        {"", "", "session=t1"},
+		} {
+			shop, fake := open(t, auth+"\n  "+more, routes{"/token": issueTokens()})
+			must(shop.Place(t.Context(), somePurchase()))(t)
+			sent := fake.to("/orders")[0]
+			equal(t, more, []string{sent.Header.Get("Authorization"), sent.Header.Get("X-App"), sent.URL.RawQuery}, want)
+		}
+	})
 }

@@ -24,20 +24,23 @@ func TestDefaultFailureKinds(t *testing.T) {
 		answer           http.HandlerFunc
 		effect, harmless commerce.FailureKind
 	}{
-		"HTTP 429":       {answer(429, echo), nothing, nothing},
-		"HTTP 401":       {answer(401, echo), misconfigured, misconfigured},
-		"HTTP 403":       {answer(403, "<html>"), misconfigured, misconfigured},
-		"HTTP 301":       {answer(301, "", "Location", "/orders?key="+secret), misconfigured, misconfigured},
-		"HTTP 303":       {answer(303, "", "Location", "/orders/7"), unknown, misconfigured},
-		"HTTP 408":       {answer(408, ""), unknown, nothing},
-		"HTTP 409":       {answer(409, echo), unknown, misconfigured},
-		"HTTP 422":       {answer(422, echo), misconfigured, misconfigured},
-		"HTTP 503":       {answer(503, echo), unknown, nothing},
-		"it is not JSON": {answer(200, "<html>"+ana.Email), unknown, nothing},
-		"it is empty":    {answer(200, ""), unknown, nothing},
-		"no reply":       {hangUp, unknown, nothing},
-		"unexpected EOF": {answer(200, "{", "Content-Length", "99"), unknown, nothing},
-		"malformed HTTP": {garbage, unknown, nothing},
+		"HTTP 429":        {answer(429, echo), nothing, nothing},
+		"HTTP 401":        {answer(401, echo), misconfigured, misconfigured},
+		"HTTP 403":        {answer(403, "<html>"), misconfigured, misconfigured},
+		"HTTP 301":        {answer(301, "", "Location", "/orders?key="+secret), unknown, misconfigured},
+		"HTTP 302":        {answer(302, "", "Location", "/thanks?mail="+ana.Email), unknown, misconfigured},
+		"HTTP 303":        {answer(303, "", "Location", "/orders/7"), unknown, misconfigured},
+		"HTTP 408":        {answer(408, ""), unknown, nothing},
+		"HTTP 409":        {answer(409, echo), unknown, misconfigured},
+		"HTTP 422":        {answer(422, echo), misconfigured, misconfigured},
+		"HTTP 499":        {answer(499, echo), unknown, nothing},
+		"it is not UTF-8": {answer(200, "{\"a\": \"n\xe3o\"}", "Content-Type", "application/json"), unknown, nothing},
+		"HTTP 503":        {answer(503, echo), unknown, nothing},
+		"it is not JSON":  {answer(200, "<html>"+ana.Email), unknown, nothing},
+		"it is empty":     {answer(200, ""), unknown, nothing},
+		"no reply":        {hangUp, unknown, nothing},
+		"unexpected EOF":  {answer(200, "{", "Content-Length", "99"), unknown, nothing},
+		"malformed HTTP":  {garbage, unknown, nothing},
 	} {
 		t.Run(name, func(t *testing.T) {
 			shop, fake := open(t, "auth: {query: {key: $(settings.key)}}", routes{"/orders": c.answer, "/quote": c.answer})
@@ -167,4 +170,28 @@ func TestGraphQLErrorsAreFailures(t *testing.T) {
 	failsAs(t, shop.Cancel(t.Context(), somePurchase()), unknown)
 	failsAs(t, shop.Cancel(t.Context(), somePurchase()), unknown, "no data")
 	succeed(t, shop.Cancel(t.Context(), somePurchase()))
+}
+
+func TestMutationThatRanInPartIsUnknownWhateverTheRule(t *testing.T) {
+	for then, otherwise := range map[string]commerce.FailureKind{
+		"unavailable": nothing, "misconfigured": misconfigured, "refuse, problem: {code: x, message: y}": refused,
+	} {
+		shop, _ := open(t, `
+errors: [{when: $(body.errors != nil), then: `+then+`}]
+cancel: {steps: [{name: a, post: /a, graphql: "mutation { a b }"}]}`, routes{"/a": inTurn(
+			answer(200, `{"errors": [{"path": ["b"]}], "data": {"a": 1, "b": null}}`),
+			answer(200, `{"errors": [{"path": ["a"]}], "data": null}`),
+		)})
+		failsAs(t, shop.Cancel(t.Context(), somePurchase()), unknown, "part of the mutation")
+		failsAs(t, shop.Cancel(t.Context(), somePurchase()), otherwise)
+	}
+}
+
+func TestOnlyACodeBecomesAProblemsCode(t *testing.T) {
+	for said, want := range map[string]string{"SEM_ESTOQUE": "SEM_ESTOQUE", "1042": "1042", "Ana Lima não existe": "invalid", ana.TaxID: "invalid"} {
+		shop, _ := open(t, "errors: [{status: 400, then: refuse, problem: {code: $(body.error), message: Não.}}]",
+			routes{"/orders": answer(400, `{"error": "`+said+`"}`)})
+		_, err := shop.Place(t.Context(), somePurchase())
+		equal(t, said, summaries(failsAs(t, err, refused).Problems), []string{want})
+	}
 }

@@ -45,6 +45,9 @@ func (c *orderCompiler) compile(name adapters.Operation) *orderOperation {
 	if !c.root.Get("shop_order").Present() {
 		node.Fail("%s needs shop_order, at the top level, to read the shop's orders with", name)
 	}
+	if name == adapters.OpMarkPaid && !c.root.Get("cancel").Present() {
+		node.Fail("mark_paid is never called without cancel, since the order is then placed once it is paid; add cancel, or move these steps to the end of place")
+	}
 	scope, purpose := c.scope, steps.Changing
 	if name != adapters.OpPlace && name != adapters.OpFind {
 		scope = scope.With("order_id", types.String)

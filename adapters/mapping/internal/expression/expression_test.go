@@ -45,6 +45,9 @@ func TestValues(t *testing.T) {
 		`[reais(1) == centavos(100), reais(1) > 0]`:       `[true,true]`,
 		`reais(1) == nil`:                                 `false`,
 
+		`[round(59.96999999999999, 2), round("0.125", 2), round(-2.5, 0)]`: `[59.97,0.13,-3]`,
+		`to_centavos(reais(from_json("39.900")) + reais(digits("1.000")))`: `103990`,
+
 		`format_cpf("12345678909")`:     `"123.456.789-09"`,
 		`format_cnpj("19131243000197")`: `"19.131.243/0001-97"`,
 		`format_cep("01310100")`:        `"01310-100"`,
@@ -74,6 +77,9 @@ func TestErrorsNameTheCauseButNoValue(t *testing.T) {
 		`reais(1) == body.name`:           "== does not work on money and text",
 		`reais(1) * reais(1)`:             "* does not work on money and money",
 		`reais(1) + body.none`:            "money and nothing",
+		`round(body.none, 2)`:             "expected a number, but got nothing",
+		`round(1, 99)`:                    "from 0 to 9",
+		`reais("39.900")`:                 "ambiguous",
 		`reais(1) / 3`:                    "no exact result",
 		`reais(1) / 0`:                    "division by zero",
 		`centavos(1) * 0.5`:               "fraction of a centavo",

@@ -17,8 +17,8 @@ import (
 	"github.com/caddybcp/caddy-bcp/commerce/br"
 )
 
-// Of expr's own functions, mappings get those named here. The others round or
-// read the clock, and a newer expr must not change the language unasked.
+// Of expr's own functions, mappings get those named here. The others use
+// floats or the clock, and a newer expr must not change the language unasked.
 var (
 	listBuiltins = []string{"all", "any", "none", "count", "filter", "find", "map", "first", "last", "flatten", "uniq"}
 	builtins     = append([]string{"sum", "len", "concat"}, listBuiltins...)
@@ -32,6 +32,7 @@ var functions = named(map[string]*builtin.Function{
 	"to_number":   ofMoney(func(m commerce.Money) any { return value.NewNumber(m.Decimal()) }),
 	"to_centavos": ofMoney(func(m commerce.Money) int { return int(m) }),
 	"to_brl":      ofMoney(commerce.Money.String),
+	"round":       function(2, func(a []any) (any, error) { return value.Round(a[0], a[1]) }),
 
 	"format_cpf":   ofText(br.FormatCPF),
 	"format_cnpj":  ofText(br.FormatCNPJ),

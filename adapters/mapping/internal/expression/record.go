@@ -2,6 +2,7 @@ package expression
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
@@ -73,6 +74,27 @@ func scalarField[T, V any](key string, compile func(Scope, source.Node) *Scalar,
 // TextField is a field of text.
 func TextField[T any](key string, member func(*T) *string) Field[T] {
 	return scalarField(key, Scope.Text, value.Text, member)
+}
+
+var code = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9_]{0,63}|\d{1,5})$`)
+
+// CodeField is a field of text that may be logged. What a shop puts there may be
+// a sentence that quotes the buyer, so anything but a code becomes the fallback.
+func CodeField[T any](key, fallback string, member func(*T) *string) Field[T] {
+	compile := func(scope Scope, node source.Node) *Scalar {
+		scalar := scope.Text(node)
+		if scalar.IsConstant() && !code.MatchString(node.Text()) {
+			node.Fail("%s is one word, such as out_of_stock", node.Key)
+		}
+		return scalar
+	}
+	return scalarField(key, compile, func(v any) (string, error) {
+		text, err := value.Text(v)
+		if !code.MatchString(text) {
+			text = fallback
+		}
+		return text, err
+	}, member)
 }
 
 // MoneyField is a field of money. If its key is there, so must the amount be.

@@ -58,12 +58,15 @@ func (api *API) compileAuth(node source.Node, scope expression.Scope, kept types
 	}
 	credential := func(node source.Node) *expression.Scalar { return scope.Secret(node, "token", "kept") }
 
-	a.headers = compileHeaders(node.Get("headers"), credential)
-	a.query = compileForm(node.Get("query"), scope.WithSecrets())
-	for _, parameter := range node.Get("query").Entries() {
-		credential(parameter)
+	// A header or a parameter may also be no credential, such as a client's id.
+	var sent []*expression.Scalar
+	headers, query := node.Get("headers"), node.Get("query")
+	a.headers, a.query = compileHeaders(headers, scope.WithSecrets().Text), compileForm(query, scope.WithSecrets())
+	extras := slices.Concat(headers.Entries(), query.Entries())
+	for _, entry := range extras {
+		sent = append(sent, scope.WithSecrets().Text(entry))
 	}
-	node.Either("basic", "bearer")
+	authorization := node.Either("basic", "bearer")
 	a.bearer = credential(node.Get("bearer"))
 	basic := node.Get("basic")
 	basic.Only("username", "password")
@@ -72,10 +75,23 @@ func (api *API) compileAuth(node source.Node, scope expression.Scope, kept types
 	} else {
 		a.username = credential(basic.Need("username"))
 	}
+	sent = append(sent, a.bearer, a.username, a.password)
 
-	a.tokenAsBearer = a.headers == nil && !node.Get("query").Present() && a.bearer == nil && a.username == nil
-	if a.tokenAsBearer && a.sessions == nil {
+	usesToken := func(s *expression.Scalar) bool { return s.Uses("token") }
+	isCredential := func(s *expression.Scalar) bool { return s.UsesSecret() || s.Uses("kept") }
+	if a.sessions == nil && !slices.ContainsFunc(sent, isCredential) {
+		if len(extras) > 0 {
+			credential(extras[0])
+		}
 		node.Fail("an auth needs at least one of: headers, query, basic, bearer, oauth2, login")
+	}
+	grantsToken := node.Get("oauth2").Present() || node.Get("login").Get("token").Present()
+	a.tokenAsBearer = grantsToken && !slices.ContainsFunc(sent, usesToken)
+	if a.tokenAsBearer && (authorization.Present() || slices.ContainsFunc(a.headers, func(h named) bool { return h.name == "Authorization" })) {
+		node.Fail("the token would never be sent, since Authorization is taken; send $(token) in a header or in the query")
+	}
+	if !grantsToken && slices.ContainsFunc(sent, usesToken) {
+		node.Get("login").Need("token")
 	}
 	return a
 }

@@ -7,6 +7,7 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/types"
@@ -40,23 +41,39 @@ func readReply(raw host.Reply, format string) reply {
 	content := toUTF8(raw.Body, raw.Header)
 	switch {
 	case format == "text":
-		r.body = string(content)
+		r.body = strings.ToValidUTF8(string(content), "\ufffd")
 	case len(bytes.TrimSpace(content)) == 0:
 		// An empty 200 is also what a crashed PHP script sends.
 		if raw.Status == http.StatusOK {
 			r.unreadable = errors.New("it is empty")
 		}
+	case !utf8.Valid(content):
+		r.unreadable = errCharset
 	case format == "form":
-		fields, err := url.ParseQuery(string(bytes.TrimSpace(content)))
-		if err != nil || !bytes.Contains(content, []byte("=")) || bytes.Contains(content, []byte("<")) {
-			r.unreadable = errors.New("it is not a form")
-		} else {
-			r.body = value.FromForm(fields)
-		}
+		r.body, r.unreadable = readForm(content, raw.Header)
 	default:
 		r.body, r.unreadable = value.FromJSON(content)
 	}
 	return r
+}
+
+var errCharset = errors.New("it is not UTF-8, and its Content-Type names no other charset")
+
+func readForm(content []byte, header http.Header) (any, error) {
+	text := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	fields, err := url.ParseQuery(text)
+	if err != nil || !strings.Contains(text, "=") || strings.Contains(text, "<") {
+		return nil, errors.New("it is not a form")
+	}
+	// The charset shows only once the percent signs are decoded.
+	for _, texts := range fields {
+		for i := range texts {
+			if texts[i] = string(toUTF8([]byte(texts[i]), header)); !utf8.ValidString(texts[i]) {
+				return nil, errCharset
+			}
+		}
+	}
+	return value.FromForm(fields), nil
 }
 
 // toUTF8 decodes the charset that a reply declares. Old servers declare Latin-1

@@ -29,7 +29,7 @@ var outcomes = words(refuse, note, proceed, unavailable, unknown, misconfigured,
 
 // ProblemFields describes a problem, in a rule and in a quote.
 var ProblemFields = []expression.Field[commerce.Problem]{
-	expression.TextField("code", func(p *commerce.Problem) *string { return &p.Code }).Required(),
+	expression.CodeField("code", commerce.CodeInvalid, func(p *commerce.Problem) *string { return &p.Code }).Required(),
 	expression.TextField("message", func(p *commerce.Problem) *string { return &p.Message }).Required(),
 	expression.WordField("field", words(
 		commerce.FieldItem, commerce.FieldCoupon, commerce.FieldName, commerce.FieldLastName, commerce.FieldEmail,
@@ -112,8 +112,8 @@ func (r rule) matches(reply reply, variables expression.Variables) (bool, error)
 // isBusinessAnswer reports whether a status says that the shop weighed the
 // request, rather than that something broke or stood in the way.
 func isBusinessAnswer(status int) bool {
-	obstacles := []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusRequestTimeout, http.StatusTooManyRequests}
-	return status/100 == 2 || (status/100 == 4 && !slices.Contains(obstacles, status))
+	obstacles := []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests}
+	return status/100 == 2 || (status/100 == 4 && !isTimeout(status) && !slices.Contains(obstacles, status))
 }
 
 // errorCode matches OUT_OF_STOCK, out_of_stock, FMT009 and 1042, but no name,

@@ -50,8 +50,17 @@ func withoutQuotes(err error) string {
 	return cause
 }
 
-// judge applies the first rule that matches, or else the defaults.
+// judge lets no verdict say that the shop did nothing if its reply shows otherwise.
 func (s *step) judge(reply reply, variables expression.Variables) verdict {
+	v := s.judgeByRules(reply, variables)
+	if s.effect && v.outcome != proceed && v.outcome != note && s.partlyExecuted(reply) {
+		return because(unknown, "%w, and part of the mutation was executed", v.cause)
+	}
+	return v
+}
+
+// judgeByRules applies the first rule that matches, or else the defaults.
+func (s *step) judgeByRules(reply reply, variables expression.Variables) verdict {
 	byDefault := s.judgeByDefault(reply)
 	for _, rule := range s.rules {
 		matches, err := rule.matches(reply, variables)
@@ -82,9 +91,6 @@ func (s *step) judgeByRule(rule rule, reply reply, variables expression.Variable
 	if rule.then == unknown {
 		ruled.outcome = s.ifEffect(unavailable)
 	}
-	if rule.then == loginExpired && s.effect && s.partlyExecuted(reply) {
-		ruled = because(unknown, "%w, but part of the mutation was executed", ruled.cause)
-	}
 	return ruled, rule.problem.Fill(variables, &ruled.problem)
 }
 
@@ -96,19 +102,21 @@ func (s *step) judgeByDefault(reply reply) verdict {
 		return because(loginExpired, "the shop rejects the credentials (HTTP 401); check them, and that no proxy strips Authorization")
 	case status == http.StatusForbidden:
 		return because(misconfigured, "the shop forbids the call (HTTP 403); check the credentials' permissions and any firewall")
-	case status == http.StatusSeeOther && s.effect:
-		return because(unknown, "the shop took the request and points elsewhere (HTTP 303); if that is success, add a rule to ignore it")
+	case status/100 == 3 && s.effect:
+		// Old shops answer a form that they have carried out with any redirect.
+		return because(unknown, "the shop redirects (HTTP %d) to %s; if that is success, add a rule to ignore it, or else correct the shop's URL or the path",
+			status, origin(reply.Header.Get("Location")))
 	case status/100 == 3:
 		return because(misconfigured, "the shop redirects (HTTP %d) to %s; redirects are not followed, so correct the shop's URL or the path",
 			status, origin(reply.Header.Get("Location")))
 	case status == http.StatusConflict:
 		return because(s.ifEffect(misconfigured), "the shop reports a conflict (HTTP 409), which no error rule covers")
-	case status/100 == 4 && status != http.StatusRequestTimeout:
+	case status/100 == 4 && !isTimeout(status):
 		return because(misconfigured, "the shop answers HTTP %d%s, which no error rule covers", status, s.graphQLErrorCode(reply))
 	case status/100 != 2:
 		return because(s.ifEffect(unavailable), "the shop answers HTTP %d", status)
 	case reply.unreadable != nil:
-		return because(s.ifEffect(unavailable), "the reply (HTTP %d) cannot be read: %w; a firewall or an error page may be in the way",
+		return because(s.ifEffect(unavailable), "the reply (HTTP %d) cannot be read: %w; check the step's reply (json, form or text), and that no firewall or error page is in the way",
 			status, reply.unreadable)
 	case s.graphQLErrors(reply) != nil:
 		return because(s.ifEffect(unavailable), "the shop answers with a GraphQL error%s, which no error rule covers", s.graphQLErrorCode(reply))
@@ -117,6 +125,9 @@ func (s *step) judgeByDefault(reply reply) verdict {
 	}
 	return verdict{outcome: proceed}
 }
+
+// isTimeout includes 499, by which a proxy says that it gave up on the shop.
+func isTimeout(status int) bool { return status == http.StatusRequestTimeout || status == 499 }
 
 // origin leaves out a URL's path and query, which may echo the request's.
 func origin(location string) string {

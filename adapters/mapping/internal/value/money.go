@@ -2,7 +2,6 @@ package value
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -19,7 +18,8 @@ var (
 	decimalComma = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?$`)
 	decimalPoint = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$`)
 
-	errNoAmount = errors.New(`the text is not an amount such as "39.90" or "R$ 1.234,56"`)
+	errAmbiguous = errors.New(`text such as "1.234" is ambiguous; if the mark is a decimal point, read it with from_json(…) first, and if it sets off thousands, with digits(…)`)
+	errNoAmount  = errors.New(`the text is not an amount such as "39.90" or "R$ 1.234,56"`)
 )
 
 // Reais reads an amount in reais: 39.9, "39.90" or "R$ 1.234,56".
@@ -49,7 +49,7 @@ func plainDecimal(text string) (string, error) {
 	}
 	switch {
 	case ambiguous.MatchString(digits):
-		return "", fmt.Errorf("%q is ambiguous: the mark may set off thousands or decimals", digits)
+		return "", errAmbiguous
 	case decimalComma.MatchString(digits):
 		return sign + strings.NewReplacer(".", "", ",", ".").Replace(digits), nil
 	case decimalPoint.MatchString(digits):

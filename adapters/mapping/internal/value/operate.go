@@ -39,7 +39,7 @@ func mismatch(operator string, a, b any) error {
 	return fmt.Errorf("%s does not work on %s and %s", operator, Kind(a), Kind(b))
 }
 
-// Calculate applies + - * or / exactly. Nothing is ever rounded.
+// Calculate applies + - * or / exactly, or not at all.
 func Calculate(operator string, a, b any) (any, error) {
 	if left, right, ok := texts(a, b); ok && operator == "+" {
 		return left + right, nil
@@ -103,4 +103,25 @@ func texts(a, b any) (left, right string, ok bool) {
 	left, first := a.(string)
 	right, second := b.(string)
 	return left, right, first && second
+}
+
+// Round rounds a number, or text that holds one, half away from zero. It is for
+// shops that compute in floats and send 59.96999999999999.
+func Round(v, places any) (any, error) {
+	if text, ok := v.(string); ok {
+		plain, err := plainDecimal(text)
+		if err != nil {
+			return nil, err
+		}
+		v = Number{plain}
+	}
+	number, ok := exact(v)
+	if !ok {
+		return nil, Expected("a number", v)
+	}
+	digits, ok := places.(int)
+	if !ok || digits < 0 || digits > 9 {
+		return nil, errors.New("the decimal places are a whole number from 0 to 9")
+	}
+	return NewNumber(number.Round(int32(digits)).String()), nil
 }

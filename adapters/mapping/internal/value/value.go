@@ -96,7 +96,7 @@ func Integer(v any) (int, error) {
 	number := v
 	if text, ok := v.(string); ok {
 		if ambiguous.MatchString(text) {
-			return 0, fmt.Errorf("%q is ambiguous: the mark may set off thousands or decimals", text)
+			return 0, errAmbiguous
 		}
 		number = Number{text}
 	}
