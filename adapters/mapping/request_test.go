@@ -5,17 +5,21 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
 )
 
 func TestBuyerTextStaysInItsPlace(t *testing.T) {
-	const typed = "a/b?c#d&e=f; g=\"h\"\\%2F+ç\r\nX-Evil: $(settings.key) {env.SECRET}"
+	const (
+		inPath = "b?c#d&e=f; g=\"h\"%2F+ç\r\nX-Evil: $(settings.key) {env.SECRET}"
+		typed  = `a/\` + inPath
+	)
 	fake := serve(t, nil)
 	shop := must(load(fake.URL+"/api/?loja=1", hostWith(complete(`
 cancel:
   steps:
     - name: form
-      post: /orçamento/$(buyer.name)/fim
+      post: /orçamento/$(buyer.email)/fim
       query: {q: <$(buyer.name)>}
       headers: {X-Name: $(buyer.name)}
       cookies: {name: $(buyer.name)}
@@ -27,13 +31,13 @@ cancel:
       variables: {n: $(buyer.name)}
       errors: [{status: 200, then: ignore}]`))))(t)
 	purchase := somePurchase()
-	purchase.Basket.Buyer = commerce.Buyer{FirstName: typed}
+	purchase.Basket.Buyer = commerce.Buyer{FirstName: typed, Email: inPath}
 	succeed(t, shop.Cancel(t.Context(), purchase))
 
 	sent := fake.to("")
-	equal(t, "path", sent[0].URL.EscapedPath(), "/api/or%C3%A7amento/"+url.PathEscape(typed)+"/fim")
+	equal(t, "path", sent[0].URL.EscapedPath(), "/api/or%C3%A7amento/"+url.PathEscape(inPath)+"/fim")
 	equal(t, "query", sent[0].URL.Query(), url.Values{"loja": {"1"}, "q": {"<" + typed + ">"}})
-	equal(t, "header", sent[0].Header.Get("X-Name"), "a/b?c#d&e=f; g=\"h\"\\%2F+ç  X-Evil: $(settings.key) {env.SECRET}")
+	equal(t, "header", sent[0].Header.Get("X-Name"), "a/\\b?c#d&e=f; g=\"h\"%2F+ç  X-Evil: $(settings.key) {env.SECRET}")
 	equal(t, "cookies", len(sent[0].Cookies()), 1)
 	equal(t, "cookie", must(url.QueryUnescape(sent[0].Cookies()[0].Value))(t), typed)
 	equal(t, "form", must(url.ParseQuery(sent[0].body))(t), url.Values{"f": {typed}})
@@ -44,20 +48,34 @@ cancel:
 	equal(t, "GraphQL", operation, map[string]any{"query": "mutation($n: String) { f(n: $n) }", "variables": map[string]any{"n": typed}})
 }
 
-func TestValuesCannotLeaveTheirPathSegment(t *testing.T) {
+// The fake shop, like many real ones, routes by the decoded path.
+func TestBuyerTextReachesNoOtherEndpoint(t *testing.T) {
+	shop, fake := open(t, `
+quote:
+  steps: [{name: q, for_each: $(items), get: /products/$(lower(each.id))}]
+  result: {items: [], total: 0}`, nil)
+	for _, id := range []string{"1/delete", `1\delete`, "/", ".", "..", "a/../b"} {
+		_, err := shop.Quote(t.Context(), commerce.Basket{Items: []commerce.Item{{ID: id, Quantity: 1}}}, &adapters.MemoryState{})
+		equal(t, id, summaries(failsAs(t, err, refused).Problems), []string{"invalid"})
+	}
+	equal(t, "requests", len(fake.to("")), 0)
+}
+
+// A refusal would be untrue here, and in mark_paid it would refund the buyer.
+func TestTheShopsOwnValuesInAPath(t *testing.T) {
 	shop, fake := open(t, "cancel: {steps: [{name: a, post: /$(order_id)/x}]}", nil)
 	purchase := somePurchase()
-	for id, kind := range map[string]commerce.FailureKind{
-		".": commerce.Refused, "..": commerce.Refused, "a/../b": commerce.Refused, `..\b`: commerce.Refused, "": commerce.Misconfigured,
-	} {
-		purchase.OrderID = id
-		failsAs(t, shop.Cancel(t.Context(), purchase), kind)
+	for _, purchase.OrderID = range []string{".", "..", "a/../b", `..\b`, ""} {
+		failsAs(t, shop.Cancel(t.Context(), purchase), misconfigured)
 	}
 	equal(t, "requests", len(fake.to("")), 0)
 
-	purchase.OrderID = "/user@other.invalid"
+	purchase.OrderID = "/2026@17"
 	succeed(t, shop.Cancel(t.Context(), purchase))
-	equal(t, "target", fake.to("")[0].RequestURI, "/%2Fuser@other.invalid/x")
+	equal(t, "target", fake.to("")[0].RequestURI, "/%2F2026@17/x")
+
+	shop, _ = open(t, "cancel: {steps: [{name: a, get: /a}, {name: b, post: /$(steps.a.body.id)}]}", routes{"/a": answer(200, `{"id": "2026/17"}`)})
+	failsAs(t, shop.Cancel(t.Context(), purchase), misconfigured, "keep the value")
 }
 
 func TestBodies(t *testing.T) {

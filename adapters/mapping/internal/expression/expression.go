@@ -23,7 +23,9 @@ type expression struct {
 	program *vm.Program
 	result  nature.Nature
 	// names holds the variables and functions that it mentions.
-	names      map[string]bool
+	names map[string]bool
+	// sources holds only the variables.
+	sources    []string
 	usesSecret bool
 }
 
@@ -64,6 +66,9 @@ func (s Scope) inspect(root ast.Node, into *expression) (err error) {
 		switch node := (*node).(type) {
 		case *ast.IdentifierNode:
 			into.names[node.Value] = true
+			if _, isVariable := s.variables[node.Value]; isVariable {
+				into.sources = append(into.sources, node.Value)
+			}
 			if node.Value == "settings" {
 				unnamedSettings++
 			}
@@ -137,6 +142,8 @@ func (e *expression) run(variables Variables) (any, error) {
 	switch cause := message(err); {
 	case strings.HasPrefix(cause, "cannot fetch"):
 		return nil, fmt.Errorf("cannot read %q: what comes before it is missing or has no members", place)
+	case strings.HasPrefix(cause, "memory budget"):
+		return nil, fmt.Errorf("it makes more than %d values", conf.DefaultMemoryBudget)
 	case strings.HasPrefix(cause, "index out of range"):
 		return nil, errors.New("the list has no such entry")
 	}

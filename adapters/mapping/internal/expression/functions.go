@@ -195,7 +195,11 @@ func listOrFail(arguments []any) ([]any, error) {
 	if lenient := arguments[1].(bool); lenient && arguments[0] == nil {
 		return []any{}, nil
 	}
-	return value.List(arguments[0])
+	list, err := value.List(arguments[0])
+	if len(list) > maxEntries {
+		return nil, fmt.Errorf("the list has more than %d entries", maxEntries)
+	}
+	return list, err
 }
 
 func memberOrNothing(arguments []any) (any, error) {

@@ -14,6 +14,14 @@ import (
 // request or of a result, says how often it counts.
 var RepeatKeys = []string{"for_each", "as", "when"}
 
+const (
+	// maxEntries bounds a list to go through, since no deadline stops a loop. A
+	// for_each shares it with those inside it, which multiply.
+	maxEntries = 10_000
+	// roundsVariable carries the count inwards. No expression can name it.
+	roundsVariable = "$rounds"
+)
+
 // Repeat is an entry's for_each, as and when.
 type Repeat struct {
 	list, when *Scalar
@@ -49,6 +57,14 @@ func (r Repeat) Do(variables Variables, do func(Variables) error) error {
 	list, err := As(r.list, variables, value.List)
 	if err != nil {
 		return err
+	}
+	rounds, nested := variables[roundsVariable].(*int)
+	if !nested {
+		rounds = new(int)
+		variables = variables.With(roundsVariable, rounds)
+	}
+	if *rounds += len(list); *rounds > maxEntries {
+		return r.list.Errorf("for_each, with those inside it, has more than %d entries", maxEntries)
 	}
 	for _, element := range list {
 		if err := r.doIfWanted(variables.With(r.Name, element), do); err != nil {

@@ -128,11 +128,12 @@ func (s *Scalar) Value(variables Variables) (any, error) {
 
 // Text evaluates the scalar as text.
 func (s *Scalar) Text(variables Variables) (string, error) {
-	return s.Escaped(variables, func(text string) (string, error) { return text, nil })
+	return s.Escaped(variables, func(text string, _ []string) (string, error) { return text, nil })
 }
 
 // Escaped is Text, with the result of each expression passed through escape.
-func (s *Scalar) Escaped(variables Variables, escape func(string) (string, error)) (string, error) {
+// That is also told which variables the text came from.
+func (s *Scalar) Escaped(variables Variables, escape func(text string, sources []string) (string, error)) (string, error) {
 	if s == nil {
 		return "", nil
 	}
@@ -145,7 +146,7 @@ func (s *Scalar) Escaped(variables Variables, escape func(string) (string, error
 			text, err = value.Text(result)
 		}
 		if err == nil {
-			text, err = escape(text)
+			text, err = escape(text, part.sources)
 		}
 		if err != nil {
 			return "", s.Errorf("%s: %w", part, err)

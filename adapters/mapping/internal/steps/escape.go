@@ -4,23 +4,32 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 )
 
-// errDotSegment is the one value that no escaping makes safe: servers decode
-// %2E, and some %2F, before they resolve the path.
-var errDotSegment = errors.New(`"." and ".." cannot be sent in a path`)
+// errBuyersPath marks text that no escaping keeps in its segment. PHP, Python and
+// nginx decode %2F and %2E before they route, so the item "1/excluir" would reach
+// another endpoint, with the gateway's credentials.
+var errBuyersPath = errors.New(`"/", "\", "." and ".." cannot be sent in a path; use a query, or keep the value if it is the shop's own`)
 
-func escapePathSegment(text string) (string, error) {
+// notTheBuyers are the variables whose slashes are sent, as in the order 2026/17.
+var notTheBuyers = []string{"settings", "kept", "order_id"}
+
+func escapePathSegment(text string, sources []string) (string, error) {
 	if text == "" {
 		// /orders/ is another resource than /orders/1.
 		return "", errors.New("the value is missing, and the path needs it")
 	}
-	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '/' || r == '\\' }) {
-		if piece == "." || piece == ".." {
-			return "", errDotSegment
-		}
+	pieces := strings.Split(strings.ReplaceAll(text, `\`, "/"), "/")
+	climbs := slices.Contains(pieces, ".") || slices.Contains(pieces, "..")
+	mayBeBuyers := slices.ContainsFunc(sources, func(name string) bool { return !slices.Contains(notTheBuyers, name) })
+	switch {
+	case mayBeBuyers && (climbs || len(pieces) > 1):
+		return "", errBuyersPath
+	case climbs:
+		return "", errors.New(`"." and ".." cannot be sent in a path`)
 	}
 	return url.PathEscape(text), nil
 }

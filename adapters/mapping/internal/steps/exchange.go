@@ -25,6 +25,9 @@ func (r *run) exchangeLoggedIn(ctx context.Context, step *step, variables expres
 
 // exchange returns an error only if it sent nothing.
 func (r *run) exchange(ctx context.Context, step *step, session *session, variables expression.Variables) (reply, verdict, error) {
+	if err := r.spent.check(); err != nil {
+		return reply{}, verdict{}, err
+	}
 	request, err := step.request.build(ctx, r.api, variables, session.cookiesOver(r.memory.cookies))
 	if err == nil {
 		err = step.auth.present(request, session, variables)
@@ -40,6 +43,7 @@ func (r *run) exchange(ctx context.Context, step *step, session *session, variab
 		send = r.api.client.DoOnce
 	}
 	raw, err := send(request)
+	r.spent.add(raw)
 	if err != nil {
 		return reply{}, step.judgeSilence(err), nil
 	}

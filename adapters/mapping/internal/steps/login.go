@@ -110,7 +110,7 @@ func (api *API) judgeOAuth2(err error) *commerce.Failure {
 		failure.Err = fmt.Errorf("the token endpoint answers HTTP %d", status)
 		failure.RetryAfter = host.RetryAfter(answer.Response.Header, api.host.Now())
 		if status < 500 && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout {
-			code, _ := loggable(answer.ErrorCode)
+			code := loggable(answer.ErrorCode)
 			failure.Kind, failure.Err = commerce.Misconfigured, fmt.Errorf("%w, error %s; check token_url and the client's credentials", failure.Err, code)
 		}
 	}

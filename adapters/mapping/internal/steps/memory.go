@@ -13,6 +13,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
+	"github.com/caddybcp/caddy-bcp/commerce"
 )
 
 // jar holds cookies by name, as the shop wrote them. All calls go to one host,
@@ -79,14 +80,21 @@ func (m *memory) encode() ([]byte, error) {
 	return json.Marshal(stored{kept, m.cookies}, json.Deterministic(true))
 }
 
-// save writes the memory to the state, if it has changed.
+// save writes the memory to the state, if it has changed. Its error is a
+// [commerce.Failure].
 func (m *memory) save(ctx context.Context) error {
 	data, err := m.encode()
-	if err == nil && !bytes.Equal(data, m.saved) {
-		err = m.state.Save(ctx, data)
+	if err == nil && len(data) > maxMemory {
+		err = fmt.Errorf("the checkout's kept values and cookies take more than %d KiB", maxMemory>>10)
 	}
 	if err != nil {
-		return fmt.Errorf("saving the kept values: %w", err)
+		return commerce.Fail(commerce.Misconfigured, err)
+	}
+	if bytes.Equal(data, m.saved) {
+		return nil
+	}
+	if err := m.state.Save(ctx, data); err != nil {
+		return commerce.Fail(commerce.NothingHappened, fmt.Errorf("saving the kept values: %w", err))
 	}
 	m.saved = data
 	return nil

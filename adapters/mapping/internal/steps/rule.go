@@ -122,9 +122,9 @@ var errorCode = regexp.MustCompile(`^([A-Za-z]{1,20}(_[A-Za-z]{1,20}){1,6}|[A-Z]
 
 // loggable passes on what a shop said only if it is a code: its messages may
 // quote the buyer.
-func loggable(text string) (string, error) {
+func loggable(text string) string {
 	if !errorCode.MatchString(text) {
-		return "(withheld)", nil
+		return "(withheld)"
 	}
-	return text, nil
+	return text
 }

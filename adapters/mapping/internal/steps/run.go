@@ -31,6 +31,7 @@ type run struct {
 	problems  []commerce.Problem
 	// tookEffect is set once a step has changed the shop.
 	tookEffect bool
+	spent      budget
 }
 
 // Run makes the calls. Its error is a [commerce.Failure].
@@ -51,7 +52,7 @@ func (s *Sequence) Run(ctx context.Context, variables expression.Variables, stat
 		}
 	}
 	if err := memory.save(ctx); err != nil {
-		return Result{}, r.failure(s.steps[len(s.steps)-1], commerce.Fail(commerce.NothingHappened, err))
+		return Result{}, r.failure(s.steps[len(s.steps)-1], err)
 	}
 	return Result{r.variables, r.problems, memory.cookies}, nil
 }
@@ -63,7 +64,8 @@ func (r *run) failure(step *step, err error) error {
 	failure := commerce.Failure{Kind: commerce.Misconfigured, Err: err}
 	if known, ok := errors.AsType[*commerce.Failure](err); ok {
 		failure = *known
-	} else if errors.Is(err, errDotSegment) {
+	} else if errors.Is(err, errBuyersPath) && (r.purpose == Quoting || r.name == string(adapters.OpPlace)) {
+		// Later the buyer can mend nothing, and a refusal would undo a paid order.
 		failure.Kind = commerce.Refused
 		failure.Problems = []commerce.Problem{{Code: commerce.CodeInvalid, Message: "A loja não aceita um dos códigos informados."}}
 	}
@@ -150,8 +152,5 @@ func (r *run) saveAround(ctx context.Context, step *step) error {
 	if !step.effect {
 		return nil
 	}
-	if err := r.memory.save(ctx); err != nil {
-		return commerce.Fail(commerce.NothingHappened, err)
-	}
-	return nil
+	return r.memory.save(ctx)
 }

@@ -85,7 +85,7 @@ func (s *step) judgeByRules(reply reply, variables expression.Variables) verdict
 
 func (s *step) judgeByRule(rule rule, reply reply, variables expression.Variables) (verdict, error) {
 	ruled := because(rule.then, "the shop's answer (HTTP %d) matches the rule on line %d", reply.Status, rule.Line)
-	if said, err := rule.log.Escaped(variables, loggable); err == nil && said != "" {
+	if said, err := rule.log.Escaped(variables, func(text string, _ []string) (string, error) { return loggable(text), nil }); err == nil && said != "" {
 		ruled.cause = fmt.Errorf("%w: %s", ruled.cause, said)
 	}
 	if rule.then == unknown {

@@ -14,7 +14,14 @@ import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 )
 
+const maxDepth = 64
+
+var errTooDeep = fmt.Errorf("it is nested more than %d deep", maxDepth)
+
 var exactNumbers = json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, into *any) error {
+	if decoder.StackDepth() > maxDepth {
+		return errTooDeep
+	}
 	if decoder.PeekKind() != '0' {
 		return errors.ErrUnsupported
 	}
@@ -26,7 +33,13 @@ var exactNumbers = json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *js
 // FromJSON reads a JSON document.
 func FromJSON(data []byte) (v any, err error) {
 	// PHP sends the byte order mark of any source file that has one.
-	if json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &v, exactNumbers) != nil {
+	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &v, exactNumbers)
+	switch {
+	case errors.Is(err, errTooDeep):
+		return nil, errTooDeep
+	case errors.Is(err, jsontext.ErrDuplicateName):
+		return nil, errors.New("it has an object with two members of one name")
+	case err != nil:
 		return nil, errors.New("it is not JSON")
 	}
 	return v, nil
