@@ -29,3 +29,135 @@ linters:
           deny:
             - pkg: github.com/caddyserver/caddy
               desc: only caddymodule, cmd and examples know Caddy
+        commerce:
+          list-mode: lax
+          files: ["${base-path}/commerce/**", "!$test"]
+          deny: &upwards
+            - pkg: github.com/caddybcp/caddy-bcp
+              desc: this layer may import only what its rule allows
+          allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+        host:
+          list-mode: lax
+          files: ["${base-path}/host/**", "!$test"]
+          deny: *upwards
+        config:
+          list-mode: lax
+          files: ["${base-path}/config/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+        adapters:
+          list-mode: lax
+          files: ["${base-path}/adapters/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/adapters
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/host
+        pix:
+          list-mode: lax
+          files: ["${base-path}/pix/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/pix
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/host
+        protocol:
+          list-mode: lax
+          files: ["${base-path}/internal/protocol/**", "!$test"]
+          deny: *upwards
+        signing:
+          list-mode: lax
+          files: ["${base-path}/internal/signing/**", "!$test"]
+          deny: *upwards
+        outbound:
+          list-mode: lax
+          files: ["${base-path}/internal/outbound/**", "!$test"]
+          deny: *upwards
+        store:
+          list-mode: lax
+          files: ["${base-path}/internal/store/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+        translate:
+          list-mode: lax
+          files: ["${base-path}/translate/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+        negotiation:
+          list-mode: lax
+          files: ["${base-path}/negotiation/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/config
+            - github.com/caddybcp/caddy-bcp/internal/outbound
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+            - github.com/caddybcp/caddy-bcp/internal/signing
+        checkout:
+          list-mode: lax
+          files: ["${base-path}/internal/checkout/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/adapters$
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/config
+            - github.com/caddybcp/caddy-bcp/internal/store
+            - github.com/caddybcp/caddy-bcp/pix$
+            - github.com/caddybcp/caddy-bcp/pix/brcode
+        auth:
+          list-mode: lax
+          files: ["${base-path}/internal/auth/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+            - github.com/caddybcp/caddy-bcp/internal/signing
+            - github.com/caddybcp/caddy-bcp/negotiation
+        webhook:
+          list-mode: lax
+          files: ["${base-path}/internal/webhook/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/host
+            - github.com/caddybcp/caddy-bcp/internal/outbound
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+            - github.com/caddybcp/caddy-bcp/internal/signing
+            - github.com/caddybcp/caddy-bcp/internal/store
+            - github.com/caddybcp/caddy-bcp/negotiation
+            - github.com/caddybcp/caddy-bcp/translate
+        pipeline:
+          list-mode: lax
+          files: ["${base-path}/internal/pipeline/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/internal/auth
+            - github.com/caddybcp/caddy-bcp/internal/checkout
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+            - github.com/caddybcp/caddy-bcp/internal/signing
+            - github.com/caddybcp/caddy-bcp/internal/store
+            - github.com/caddybcp/caddy-bcp/negotiation
+            - github.com/caddybcp/caddy-bcp/translate
+        transport:
+          list-mode: lax
+          files: ["${base-path}/internal/transport/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/internal/auth
+            - github.com/caddybcp/caddy-bcp/internal/pipeline
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+        gateway:
+          list-mode: lax
+          files: ["${base-path}/internal/gateway/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/adapters$
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/config
+            - github.com/caddybcp/caddy-bcp/internal
+            - github.com/caddybcp/caddy-bcp/negotiation
+            - github.com/caddybcp/caddy-bcp/pix$
+            - github.com/caddybcp/caddy-bcp/translate
