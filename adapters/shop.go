@@ -63,8 +63,10 @@ type Purchase struct {
 // Placer places orders. Without it, buyers are sent to the shop's own checkout.
 type Placer interface {
 	// Place makes the order and returns it with the shop's own total. The order
-	// is unpaid and holds its stock, unless the purchase has a Payment, which
-	// happens only if the adapter lacks PaymentMarker or Canceler.
+	// is unpaid, unless the purchase has a Payment, which happens only if the
+	// adapter lacks PaymentMarker or Canceler. Whether an unpaid order holds its
+	// stock is up to the shop. Where it does not, as in Vendure by default,
+	// MarkPaid should refuse an order that can no longer be delivered.
 	//
 	// Any kind of failure but an unknown outcome promises that no order exists.
 	Place(ctx context.Context, purchase Purchase) (commerce.ShopOrder, error)
@@ -87,8 +89,8 @@ type PaymentMarker interface {
 
 // Canceler releases unpaid orders.
 type Canceler interface {
-	// Cancel calls the order off and returns its stock. It is repeated like
-	// MarkPaid. A refusal leaves the order to the operator.
+	// Cancel calls the order off and returns any stock it holds. It is repeated
+	// like MarkPaid. A refusal leaves the order to the operator.
 	Cancel(ctx context.Context, purchase Purchase) error
 }
 

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,16 +35,25 @@ func TestVendure(t *testing.T) {
 	t.Run("a refused order is not found", v.refusal)
 	t.Run("a lost reply is resolved by find", v.lostReply)
 	t.Run("the last unit is not sold twice", v.lastUnit)
+	t.Run("an unpaid order holds no stock", v.noHold)
+	t.Run("more than is in stock is not ordered", v.tooFewToPlace)
+	t.Run("more than is in stock is not paid for", v.tooFewToPay)
+	t.Run("a channel that holds stock", v.holdingChannel)
 	t.Run("a refund shows", v.refund)
 	t.Run("an expired login is renewed", v.expiredLogin)
 	t.Run("a wrong password is diagnosed", v.wrongPassword)
-	// These change the channel, so they come last.
+	// These change the shop for good, so they come last.
+	t.Run("a coupon that lapses before the payment is reported", v.lapsedCoupon)
 	t.Run("prices without tax add up", v.taxOnTop)
 	t.Run("another currency is diagnosed", v.dollars)
 }
 
-func vendurePreset(t *testing.T, url, username, password string) *mapping.Shop {
+// vendurePreset takes further settings as pairs of name and value.
+func vendurePreset(t *testing.T, url, username, password string, more ...string) *mapping.Shop {
 	settings := map[string]string{"username": username, "password": password}
+	for pair := range slices.Chunk(more, 2) {
+		settings[pair[0]] = pair[1]
+	}
 	return must(mapping.New(mapping.Config{Preset: "vendure", URL: url, Settings: settings}, host.System()))(t)
 }
 
@@ -201,15 +211,6 @@ func (v realVendure) lostReply(t *testing.T) {
 	equal(t, "orders", len(v.server.Orders(t)), before+1)
 }
 
-func (v realVendure) lastUnit(t *testing.T) {
-	basket := v.basket()
-	basket.Items = []commerce.Item{{ID: v.server.Variants.Vase, Quantity: 1}}
-	first, second := v.place(t, basket), v.place(t, basket)
-	succeed(t, v.MarkPaid(t.Context(), first))
-	succeed(t, v.MarkPaid(t.Context(), first))
-	failsAs(t, v.MarkPaid(t.Context(), second), commerce.Refused)
-}
-
 func (v realVendure) refund(t *testing.T) {
 	purchase := v.place(t, v.basket())
 	succeed(t, v.MarkPaid(t.Context(), purchase))
@@ -240,6 +241,20 @@ func (v realVendure) wrongPassword(t *testing.T) {
 
 func (v realVendure) updateChannel(t *testing.T, fields string) {
 	v.server.Admin(t, `mutation { updateChannel(input: {id: "1", `+fields+`}) { __typename } }`, nil, nil)
+}
+
+// Vendure drops the coupon, and records the higher total as paid.
+func (v realVendure) lapsedCoupon(t *testing.T) {
+	purchase := v.place(t, v.basket())
+	enable := func(enabled bool) {
+		v.server.Admin(t, `mutation($on: Boolean) { updatePromotion(input: {id: "1", enabled: $on}) { __typename } }`, map[string]any{"on": enabled}, nil)
+	}
+	enable(false)
+	defer enable(true)
+	failsAs(t, v.MarkPaid(t.Context(), purchase), commerce.UnknownOutcome, "another total")
+	order := must(v.Order(t.Context(), purchase))(t)
+	equal(t, "status", order.Status, commerce.OrderPaid)
+	equal(t, "total", order.Total, purchase.Quote.Total+798)
 }
 
 func (v realVendure) taxOnTop(t *testing.T) {

@@ -8,7 +8,7 @@ settings:
   password: {secret: true}
   payment_method: {default: pix} # A label on the payment; it need not exist in Vendure.
   channel_token: {secret: true, optional: true}
-  holds_stock: {default: "false"} # "true" if the shop allocates stock to unpaid orders.
+  holds_stock: {default: "false", one_of: ["true", "false"]} # Whether unpaid orders have stock allocated.
 
 headers:
   vendure-token: $(settings.channel_token)
@@ -32,6 +32,9 @@ errors:
   - when: $(any(body.errors, .extensions.code == "FORBIDDEN"))
     then: login_expired
     log: FORBIDDEN; the administrator may lack a permission
+  - when: $(any(body.errors, .extensions.code == "CHANNEL_NOT_FOUND"))
+    then: misconfigured
+    log: no channel has this channel_token
   - when: $(body.data.result.errorCode != nil)
     then: misconfigured
     log: $(body.data.result.errorCode)
@@ -352,7 +355,14 @@ mark_paid:
       post: /admin-api
       graphql: |
         query($order: ID!) {
-          order(id: $order) { state totalWithTax payments { state transactionId } lines { productVariant { stockLevel } } }
+          order(id: $order) {
+            state totalWithTax payments { state transactionId }
+            lines {
+              quantity
+              productVariant { trackInventory stockOnHand stockAllocated useGlobalOutOfStockThreshold outOfStockThreshold }
+            }
+          }
+          globalSettings { trackInventory outOfStockThreshold }
         }
       variables: {order: $(order_id)}
       errors:
@@ -366,7 +376,13 @@ mark_paid:
             and (body.data.order.state != "ArrangingPayment" or centavos(body.data.order.totalWithTax) != payment.amount))
           then: refuse
           problem: {code: order_changed, message: O pedido foi cancelado ou alterado na loja.}
-        - when: $(settings.holds_stock != "true" and any(body.data.order.lines, .productVariant.stockLevel == "OUT_OF_STOCK"))
+        # Vendure's own sum of what can be sold, which its API does not show.
+        - when: >-
+            $(settings.holds_stock == "false" and any(body.data.order.lines,
+            let item = .productVariant; let shop = body.data.globalSettings;
+            let tracked = item.trackInventory == "INHERIT" ? shop.trackInventory : item.trackInventory == "TRUE";
+            let reserve = (item.useGlobalOutOfStockThreshold ? shop : item).outOfStockThreshold;
+            tracked and .quantity > item.stockOnHand - item.stockAllocated - reserve))
           then: refuse
           problem: {code: out_of_stock, message: Um dos produtos esgotou antes do pagamento.}
 
@@ -375,18 +391,22 @@ mark_paid:
       post: /admin-api
       graphql: |
         mutation($payment: ManualPaymentInput!) {
-          result: addManualPaymentToOrder(input: $payment) { ... on ErrorResult { errorCode } }
+          result: addManualPaymentToOrder(input: $payment) { ... on Order { totalWithTax } ... on ErrorResult { errorCode } }
         }
       variables:
         payment:
           orderId: $(order_id)
           method: $(settings.payment_method)
           transactionId: $(payment.id ?? reference)
-          metadata: {reference: $(reference), agent: $(agent)}
+          metadata: {reference: $(reference), agent: $(agent), received: $(to_brl(payment.amount))}
       errors:
         # Paid and cancelled orders give the same error; the next check tells them apart.
         - when: $(body.data.result.errorCode == "MANUAL_PAYMENT_STATE_ERROR")
           then: unavailable
+        # The gateway then reads the order, and tells the operator of both totals.
+        - when: $(body.data.result.totalWithTax != nil and centavos(body.data.result.totalWithTax) != payment.amount)
+          then: unknown
+          log: Vendure has dropped a coupon, and settled the order at another total
 
 cancel:
   steps:
@@ -403,3 +423,15 @@ cancel:
         - when: $(body.data.result.errorCode != nil)
           then: refuse
           problem: {code: not_cancelable, message: O pedido não pode mais ser cancelado.}
+
+    # The transition returns no stock, and cancelOrder returns it only afterwards.
+    - name: release
+      when: $(settings.holds_stock == "true")
+      post: /admin-api
+      graphql: |
+        mutation($order: ID!) { result: cancelOrder(input: {orderId: $order}) { ... on ErrorResult { errorCode } } }
+      variables: {order: $(order_id)}
+      errors:
+        # The first comes once the stock is back, the second if it already was.
+        - when: $(body.data.result.errorCode in ["ORDER_STATE_TRANSITION_ERROR", "EMPTY_ORDER_LINE_SELECTION_ERROR"])
+          then: ignore

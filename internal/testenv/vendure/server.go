@@ -46,9 +46,11 @@ func Start(t testing.TB) *Server {
 
 func launch(t testing.TB, username, password string) (port int) {
 	t.Helper()
-	cmd := exec.Command("node", filepath.Join(testenv.Node(t), "vendure", "main.js"), username, password)
+	programs := testenv.Node(t)
+	holdStock := filepath.Join(testenv.Root(), "internal", "testenv", "vendure", "holdstock.cjs")
+	cmd := exec.Command("node", "--require", holdStock, filepath.Join(programs, "vendure", "main.js"), username, password)
 	// Nothing is inherited: a stray APOLLO_KEY would turn on usage reports.
-	cmd.Env = []string{"VENDURE_DISABLE_TELEMETRY=true"}
+	cmd.Env = []string{"VENDURE_DISABLE_TELEMETRY=true", "NODE_PATH=" + filepath.Join(programs, "node_modules"), "HOLDING_CHANNEL=" + holdingChannel}
 	cmd.Dir = t.TempDir()
 	cmd.Stderr = t.Output()
 	// The pipe closes when this process dies, however it dies, and Vendure follows.
