@@ -12,8 +12,7 @@ auth:
   headers: {X-Token: $(settings.token)}
 
 errors: # The shop says no inside a 200. The first rule that matches decides.
-  - status: 503 # It is closed, and has done nothing.
-    then: unavailable
+  - {status: 503, then: unavailable} # It is closed, and has done nothing.
   - when: $(body.erro == "SEM_ESTOQUE")
     then: refuse
     problem: {code: out_of_stock, field: item, key: $(body.codigo), message: $(body.mensagem)}
@@ -26,9 +25,7 @@ errors: # The shop says no inside a 200. The first rule that matches decides.
   - when: $(body.erro in ["CLIENTE_INCOMPLETO", "PEDIDO_CANCELADO", "PEDIDO_PAGO"])
     then: refuse
     problem: {code: $(lower(body.erro)), message: $(body.mensagem)}
-  - when: $(body.ok != true) # Anything else: the gateway checks before it tries again.
-    then: unknown
-    log: $(body.erro)
+  - {when: $(body.ok != true), then: unknown, log: $(body.erro)} # The gateway checks before it tries again.
 
 quote:
   steps:
@@ -51,36 +48,20 @@ quote:
         unit_price: $(reais(each.preco)) # "R$ 1.239,90", read exactly
         subtotal: $(reais(each.subtotal))
     discounts:
-      - for_each: $(filter(cart.cupons, .aceito))
-        code: $(each.codigo)
-        title: Cupom $(upper(each.codigo))
-        amount: $(reais(each.desconto))
+      - {for_each: $(cart.cupons), when: $(each.aceito),
+         code: $(each.codigo), title: Cupom $(upper(each.codigo)), amount: $(reais(each.desconto))}
     needs_shipping: $(cart.precisa_frete)
     shipping_options:
-      - for_each: $(cart.fretes)
-        id: $(each.codigo)
-        title: $(each.nome)
-        description: $(each.prazo)
-        price: $(reais(each.valor))
-    shipping: $(reais(cart.valor_frete))
+      - {for_each: $(cart.fretes),
+         id: $(each.codigo), title: $(each.nome), description: $(each.prazo), price: $(reais(each.valor))}
     total: $(reais(cart.total))
     problems:
-      - for_each: $(filter(cart.recusados, .motivo == "NAO_EXISTE"))
-        code: item_unavailable
-        field: item
-        key: $(each.codigo)
-        message: Produto não encontrado.
-      - for_each: $(filter(cart.recusados, .motivo == "SEM_ESTOQUE"))
-        code: out_of_stock
-        field: item
-        key: $(each.codigo)
-        message: Estoque insuficiente (restam $(each.disponivel)).
-      - for_each: $(filter(cart.cupons, not .aceito))
-        code: discount_code_invalid
-        severity: warning
-        field: coupon
-        key: $(each.codigo)
-        message: Cupom inválido.
+      - {for_each: $(cart.recusados), when: $(each.motivo == "NAO_EXISTE"),
+         code: item_unavailable, field: item, key: $(each.codigo), message: Produto não encontrado.}
+      - {for_each: $(cart.recusados), when: $(each.motivo == "SEM_ESTOQUE"),
+         code: out_of_stock, field: item, key: $(each.codigo), message: Estoque insuficiente (restam $(each.disponivel)).}
+      - {for_each: $(cart.cupons), when: $(not each.aceito),
+         code: discount_code_invalid, severity: warning, field: coupon, key: $(each.codigo), message: Cupom inválido.}
 
 shop_order: # How to read an order, wherever one comes back.
   id: $(order.numero)
@@ -113,8 +94,7 @@ place:
   result: $(steps.create.body.pedido)
 
 find: # If the reply to place is lost, the gateway looks instead of ordering again.
-  steps:
-    - {name: search, get: /api/pedidos, query: {referencia: $(reference)}}
+  steps: [{name: search, get: /api/pedidos, query: {referencia: $(reference)}}]
   result: $(steps.search.body.pedidos)
 
 mark_paid:
@@ -124,12 +104,10 @@ mark_paid:
       form: {transacao: $(payment.id), valor: $(to_brl(payment.amount))}
 
 cancel:
-  steps:
-    - {name: cancel, post: /api/pedidos/$(order_id)/cancelar}
+  steps: [{name: cancel, post: /api/pedidos/$(order_id)/cancelar}]
 
 order:
-  steps:
-    - {name: read, get: /api/pedidos/$(order_id)}
+  steps: [{name: read, get: /api/pedidos/$(order_id)}]
   result: $(steps.read.body.pedido)
 
 webhook: # It only makes the gateway read the order sooner than polling would.
