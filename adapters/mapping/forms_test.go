@@ -36,3 +36,21 @@ func TestShopOfForms(t *testing.T) {
 	_, err := shop.Place(t.Context(), purchase)
 	failsAs(t, err, unknown, "HTTP 302")
 }
+
+func TestFormReplies(t *testing.T) {
+	form := func(body string) http.HandlerFunc {
+		return answer(200, body, "Content-Type", "application/x-www-form-urlencoded")
+	}
+	shop, fake := open(t, `
+cancel:
+  steps:
+    - {name: a, get: /a, reply: form}
+    - {name: b, post: /b, json: "$(flatten([steps.a.body.sku]))"}`,
+		routes{"/a": inTurn(form("sku=a"), form("\ufeffsku=a&sku=b\r\n"), form("<p class=erro>"), form("sku=n%E3o"))})
+	for i, want := range []string{`["a"]`, `["a","b"]`} {
+		succeed(t, shop.Cancel(t.Context(), somePurchase()))
+		equal(t, "skus", fake.to("/b")[i].body, want)
+	}
+	failsAs(t, shop.Cancel(t.Context(), somePurchase()), nothing, "not a form")
+	failsAs(t, shop.Cancel(t.Context(), somePurchase()), nothing, "not UTF-8")
+}

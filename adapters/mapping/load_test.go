@@ -181,6 +181,13 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 	}
 }
 
+func TestSpellingsOfTrueAndFalse(t *testing.T) {
+	for written, want := range map[string]bool{"True": true, "TRUE": true, `"true"`: true, "False": false, "FALSE": false} {
+		shop, _ := open(t, "coupons: "+written, nil)
+		equal(t, written, !shop.Traits().NoCoupons, want)
+	}
+}
+
 // Formatters add quotes, and JSON has them everywhere.
 func TestQuotesAroundKeysChangeNothing(t *testing.T) {
 	shop, fake := open(t, `

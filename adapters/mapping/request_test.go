@@ -3,6 +3,7 @@ package mapping_test
 import (
 	"encoding/json/v2"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
@@ -123,4 +124,14 @@ cancel:
 	equal(t, "body", last.body, `[123456789012345678901234567890,199900,"cs","simnão",true,[201,203]]`)
 	equal(t, "the common header", last.Header.Get("X-Store"), "main")
 	equal(t, "requests", len(fake.to("")), 6)
+}
+
+func TestMethods(t *testing.T) {
+	for _, method := range []string{"post", "put", "patch", "delete"} {
+		shop, fake := open(t, "cancel: {steps: [{name: a, "+method+": /a}]}", routes{"/a": inTurn(answer(204, ""), hangUp)})
+		succeed(t, shop.Cancel(t.Context(), somePurchase()))
+		equal(t, "method", fake.to("/a")[0].Method, strings.ToUpper(method))
+		failsAs(t, shop.Cancel(t.Context(), somePurchase()), unknown)
+		equal(t, method+": requests", len(fake.to("/a")), 2)
+	}
 }

@@ -99,3 +99,16 @@ func TestStateOfAnotherAdapter(t *testing.T) {
 	_, err := shop.Quote(t.Context(), commerce.Basket{}, &adapters.MemoryState{Data: []byte(`{"cart_token": "x"}`)})
 	failsAs(t, err, misconfigured)
 }
+
+func TestValuesAreKeptFromBodyHeadersAndCookies(t *testing.T) {
+	shop, fake := open(t, `
+quote:
+  steps: [{name: open, get: /open, keep: {a: $(body.id), b: '$(headers["x-cart"])', c: $(cookies.csrf)}}]
+  result: {items: [], total: 0}
+cancel: {steps: [{name: send, post: /send, json: [$(kept.a), $(kept.b), $(kept.c)]}]}`,
+		routes{"/open": answer(200, `{"id": 1}`, "X-Cart", "two", "Set-Cookie", "csrf=three")})
+	purchase := somePurchase()
+	must(shop.Quote(t.Context(), purchase.Basket, purchase.State))(t)
+	succeed(t, shop.Cancel(t.Context(), purchase))
+	equal(t, "body", fake.to("/send")[0].body, `[1,"two","three"]`)
+}

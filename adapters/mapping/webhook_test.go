@@ -58,6 +58,13 @@ func TestWebhookOrders(t *testing.T) {
 	}
 }
 
+func TestWebhookOrdersOutsideTheBody(t *testing.T) {
+	shop, _ := open(t, `webhook: {verify: token, query: t, secret: $(settings.key), orders: '$([headers["X-Order"], query.id])'}`, nil)
+	ids, err := shop.ChangedOrders(adapters.Notification{Header: http.Header{"X-Order": {"1"}}, Query: url.Values{"t": {secret}, "id": {"2"}}})
+	succeed(t, err)
+	equal(t, "orders", ids, []string{"1", "2"})
+}
+
 func TestWebhookIsOffWithoutItsOptionalSecret(t *testing.T) {
 	shop, _ := open(t, `
 settings: {key: {}, hook: {secret: true, optional: true}}

@@ -95,6 +95,10 @@ func (n Node) Bool(whenAbsent bool) bool {
 	if !n.Present() {
 		return whenAbsent
 	}
+	if n.yaml.Tag == "!!bool" {
+		// YAML also has True and TRUE.
+		return strings.EqualFold(n.Text(), "true")
+	}
 	return n.OneOf("true", "false") == "true"
 }
 
