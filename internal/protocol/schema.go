@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -53,15 +53,22 @@ func appendFaults(faults []string, err *jsonschema.ValidationError, printer *mes
 	return faults
 }
 
+var (
+	arrayIndex = regexp.MustCompile(`^(0|[1-9][0-9]*)$`)
+	plainName  = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	quoteName  = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
+)
+
 func jsonPath(location []string) string {
 	path := "$"
 	for _, step := range location {
-		if _, err := strconv.Atoi(step); err == nil {
+		switch {
+		case arrayIndex.MatchString(step):
 			path += "[" + step + "]"
-		} else if strings.Contains(step, ".") {
-			path += "['" + step + "']"
-		} else {
+		case plainName.MatchString(step):
 			path += "." + step
+		default:
+			path += "['" + quoteName.Replace(step) + "']"
 		}
 	}
 	return path

@@ -3,7 +3,11 @@ package protocol
 import (
 	"errors"
 	"net/url"
+	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/net/idna"
 )
 
 const maxURLLength = 2048
@@ -20,13 +24,38 @@ func ParseURL(text string) (*url.URL, error) {
 		return nil, errors.New("it is not an absolute URL")
 	case address.User != nil:
 		return nil, errors.New("it holds a user name")
+	case strings.Contains(address.RawQuery, " "):
+		return nil, errors.New("its query holds a space")
 	}
-	address.Host = NormalAuthority(address.Scheme, address.Host)
+	authority, err := wireAuthority(address)
+	if err != nil {
+		return nil, err
+	}
+	address.Host = NormalAuthority(address.Scheme, authority)
 	address.Fragment, address.RawFragment = "", ""
 	if address.Path == "" {
 		address.Path = "/"
 	}
 	return address, nil
+}
+
+// wireAuthority is the host and port as a Host header will carry them, which is
+// what a webhook's signature has to cover.
+func wireAuthority(address *url.URL) (host string, err error) {
+	host = strings.TrimSuffix(address.Host, ":"+address.Port())
+	if strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }) {
+		if host, err = idna.Lookup.ToASCII(host); err != nil {
+			return "", errors.New("its host is not a valid name")
+		}
+	}
+	if address.Port() == "" {
+		return host, nil
+	}
+	port, err := strconv.ParseUint(address.Port(), 10, 16)
+	if err != nil || port == 0 {
+		return "", errors.New("its port is not between 1 and 65535")
+	}
+	return host + ":" + strconv.FormatUint(port, 10), nil
 }
 
 // NormalAuthority is a host in lower case and without its scheme's default
