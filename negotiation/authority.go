@@ -1,12 +1,13 @@
 package negotiation
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/idna"
+
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
 // endsInNumber is how WHATWG tells an IPv4 address, in any of its spellings,
@@ -16,8 +17,8 @@ var endsInNumber = regexp.MustCompile(`\.([0-9]+|0x[0-9a-f]*)$`)
 // isBound reports whether a schema's URL is on a host whose reversed labels
 // begin the entity's name, which shows that the name's owner published it.
 func isBound(name, schemaURL string) bool {
-	address, err := url.Parse(schemaURL)
-	if err != nil || address.Scheme != "https" || address.User != nil {
+	address, err := protocol.ParseURL(schemaURL)
+	if err != nil || address.Scheme != "https" {
 		return false
 	}
 	host, err := idna.Lookup.ToASCII(strings.TrimSuffix(address.Hostname(), "."))

@@ -14,22 +14,15 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
-const (
-	// staleFor is how long past its freshness a profile is served while a new
-	// copy is being fetched, or cannot be.
-	staleFor = 10 * time.Minute
-	// A failed fetch is not repeated for a pause that doubles up to the maximum.
-	minBackoff = time.Second
-	maxBackoff = 5 * time.Minute
-)
-
 // Cache holds platform profiles for all the shops of a process. Whatever the
 // number of strangers, its memory and its rate of fetches stay the same.
 type Cache struct {
 	now       func() time.Time
 	strangers *ristretto.Cache[string, *record]
 	budget    *rate.Limiter
-	flights   singleflight.Group
+	// busyFor is long enough for a spent budget to allow another fetch.
+	busyFor time.Duration
+	flights singleflight.Group
 	// clients is indexed by whether loopback is allowed.
 	clients map[bool]*outbound.Client
 
@@ -40,17 +33,6 @@ type Cache struct {
 	// refreshed has the origins that had a forced refresh in the last minute.
 	// Each such refresh is paid from the budget, which bounds the map.
 	refreshed map[string]time.Time
-}
-
-// record is what is known of one URL. It is replaced, never changed.
-type record struct {
-	profile    *Profile
-	size       int
-	freshUntil time.Time
-	// failure is that of the last fetch, if it failed.
-	failure  *protocol.Error
-	failures int
-	retryAt  time.Time
 }
 
 // NewCache makes a Cache from resolved settings.
@@ -67,6 +49,7 @@ func NewCache(settings config.Discovery, now func() time.Time) (*Cache, error) {
 		now:       now,
 		strangers: strangers,
 		budget:    rate.NewLimiter(rate.Limit(settings.FetchesPerMinute)/60, max(settings.FetchesPerMinute/6, 1)),
+		busyFor:   max(time.Minute/time.Duration(settings.FetchesPerMinute), 5*time.Second),
 		clients:   map[bool]*outbound.Client{false: outbound.NewClient(false), true: outbound.NewClient(true)},
 		approved:  map[string]*record{},
 		refreshed: map[string]time.Time{},
@@ -105,8 +88,12 @@ func (c *Cache) save(key string, approved bool, known *record) {
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	const overhead = 2 << 10 // the record, a failure's text and parsed keys
-	c.strangers.Set(key, known, int64(overhead+len(key)+2*known.size))
+	// Ristretto makes room for a new key only, not for a value that has grown.
+	// Whoever misses the record meanwhile joins the flight that is saving it.
+	if old, found := c.strangers.Get(key); found && known.footprint() > old.footprint() {
+		c.strangers.Del(key)
+	}
+	c.strangers.Set(key, known, int64(len(key)+known.footprint()))
 	c.strangers.Wait()
 }
 
@@ -124,22 +111,18 @@ func (c *Cache) claimRefresh(origin string, approved bool) bool {
 	return true
 }
 
-// usable reports whether the record has a profile that may still be served.
-func (r *record) usable(now time.Time) bool {
-	return r.profile != nil && now.Before(r.freshUntil.Add(staleFor))
-}
-
-// after is the record that follows this one after a fetch.
-func (r *record) after(outcome fetched, now time.Time) *record {
-	if outcome.failure == nil {
-		return &record{profile: outcome.profile, size: outcome.size, freshUntil: now.Add(outcome.freshness)}
+// answer is the profile if it may still be served, and otherwise why not. With
+// neither a profile nor a recent failure, the budget has refused a fetch.
+func (c *Cache) answer(known *record, now time.Time) (*Profile, error) {
+	switch {
+	case known.usable(now):
+		return known.profile, nil
+	case now.Before(known.retryAt):
+		return nil, known.failure
 	}
-	next := &record{}
-	if outcome.passing {
-		*next = *r
+	return nil, &protocol.Error{
+		Code:       protocol.DiscoveryBusy,
+		Content:    "Too many unknown platforms are being looked up. Try again shortly, or ask the merchant to approve your profile URL.",
+		RetryAfter: c.busyFor,
 	}
-	next.failure = outcome.failure
-	next.failures = r.failures + 1
-	next.retryAt = now.Add(min(minBackoff<<min(r.failures, 16), maxBackoff))
-	return next
 }

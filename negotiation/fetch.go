@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/internal/outbound"
@@ -26,7 +27,6 @@ const (
 // fetched is the outcome of one fetch: a profile or a failure.
 type fetched struct {
 	profile   *Profile
-	size      int
 	freshness time.Duration
 	failure   *protocol.Error
 	// passing marks a failure that says nothing about the profile itself.
@@ -46,7 +46,7 @@ func fetch(ctx context.Context, client *outbound.Client, address string) fetched
 	defer response.Body.Close()
 	if status := response.StatusCode; status/100 != 2 {
 		outcome := failed(protocol.ProfileUnreachable, "The profile URL answered with HTTP %d. It must answer 200; redirects are not followed.", status)
-		outcome.passing = status >= 500 || status == http.StatusTooManyRequests
+		outcome.passing = status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
 		return outcome
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxProfileSize+1))
@@ -60,21 +60,19 @@ func fetch(ctx context.Context, client *outbound.Client, address string) fetched
 	if err != nil {
 		return failed(protocol.ProfileMalformed, "The profile is malformed: %.1000s.", err.Error())
 	}
-	return fetched{profile: profile, size: len(body), freshness: freshness(response.Header)}
+	return fetched{profile: profile, freshness: freshness(response.Header)}
 }
 
 func failed(code protocol.Code, format string, args ...any) fetched {
 	return fetched{failure: protocol.Errorf(code, format, args...)}
 }
 
-// connectionFailure does not quote the error, which would tell a stranger what
-// names resolve to inside the operator's network.
+// connectionFailure does not quote the error, and says the same of a private
+// name as of an unknown one. Otherwise a stranger could learn which names exist
+// inside the operator's network.
 func connectionFailure(err error) fetched {
-	if errors.Is(err, outbound.ErrForbidden) {
-		return failed(protocol.InvalidProfileURL, "The profile URL must use https and lead to a public address.")
-	}
-	if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
-		return failed(protocol.InvalidProfileURL, "The host of the profile URL does not resolve.")
+	if lookup, ok := errors.AsType[*net.DNSError](err); (ok && lookup.IsNotFound) || errors.Is(err, outbound.ErrForbidden) {
+		return failed(protocol.InvalidProfileURL, "The profile URL must use https, and its host must resolve to a public address.")
 	}
 	cause := "no connection could be made, or its TLS certificate is not valid"
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
@@ -89,7 +87,7 @@ var maxAge = regexp.MustCompile(`(?i)(?:^|[ ,])max-age=(\d{1,9})`)
 
 func freshness(header http.Header) time.Duration {
 	seconds := 0
-	if match := maxAge.FindStringSubmatch(header.Get("Cache-Control")); match != nil {
+	if match := maxAge.FindStringSubmatch(strings.Join(header.Values("Cache-Control"), ",")); match != nil {
 		seconds, _ = strconv.Atoi(match[1])
 	}
 	return min(max(time.Duration(seconds)*time.Second, minFreshness), maxFreshness)

@@ -23,15 +23,15 @@ func Agree(offers protocol.Offers, platform *Profile) (protocol.Agreement, error
 		if !mutual {
 			continue
 		}
-		capability.Versions = []string{theirs.Version}
+		capability.Versions = []string{theirs.version}
 		agreement.Capabilities = append(agreement.Capabilities, capability)
 		if capability.Name == protocol.Order {
-			agreement.WebhookURL = theirs.Config.WebhookURL
+			agreement.WebhookURL = theirs.webhookURL
 		}
 	}
 	agreement.Capabilities = pruneOrphans(agreement.Capabilities)
 	for _, handler := range offer.Handlers {
-		if resolved, usable := resolveHandler(handler, platform.handlers); usable {
+		if resolved, usable := resolveHandler(handler, platform); usable {
 			agreement.Handlers = append(agreement.Handlers, resolved)
 		}
 	}
@@ -40,7 +40,7 @@ func Agree(offers protocol.Offers, platform *Profile) (protocol.Agreement, error
 
 func latestMutual(ours []string, theirs []entry) (latest entry, found bool) {
 	for _, candidate := range theirs {
-		if candidate.Version > latest.Version && slices.Contains(ours, candidate.Version) {
+		if candidate.version > latest.version && slices.Contains(ours, candidate.version) {
 			latest, found = candidate, true
 		}
 	}
@@ -65,19 +65,19 @@ func pruneOrphans(active []protocol.Capability) []protocol.Capability {
 // resolveHandler narrows a handler to the instruments that the platform can
 // use. A platform that declares no handler at all has ruled none out. Unlike a
 // capability, a handler needs no version in common.
-func resolveHandler(ours protocol.Handler, declared map[string][]entry) (protocol.Handler, bool) {
-	theirs := declared[ours.Name]
+func resolveHandler(ours protocol.Handler, platform *Profile) (protocol.Handler, bool) {
+	theirs := platform.handlers[ours.Name]
 	version := ours.Versions[0]
 	if mutual, found := latestMutual(ours.Versions, theirs); found {
-		version = mutual.Version
+		version = mutual.version
 	}
 	ours.Versions = []string{version}
-	if len(declared) == 0 {
+	if !platform.declaresHandlers {
 		return ours, true
 	}
 	ours.Instruments = slices.DeleteFunc(slices.Clone(ours.Instruments), func(kind string) bool {
 		return !slices.ContainsFunc(theirs, func(e entry) bool {
-			return len(e.Instruments) == 0 || slices.Contains(e.Instruments, instrument{kind})
+			return len(e.instruments) == 0 || slices.Contains(e.instruments, kind)
 		})
 	})
 	return ours, len(ours.Instruments) > 0

@@ -99,11 +99,7 @@ func (p *Platforms) await(ctx context.Context, platform Platform, forced bool) (
 		if result.Err != nil {
 			return platform, result.Err
 		}
-		known := result.Val.(*record)
-		if !known.usable(p.cache.now()) {
-			return platform, known.failure
-		}
-		platform.Profile, platform.justFetched = known.profile, true
+		platform.Profile, platform.justFetched = result.Val.(*Profile), true
 		return platform, nil
 	}
 }
@@ -120,32 +116,21 @@ func (p *Platforms) renew(platform Platform, forced bool) <-chan singleflight.Re
 			// profile on the same host could use it up.
 			origin := fmt.Sprint(platform.Approved, platform.URL.Scheme, platform.URL.Host)
 			if !cache.claimRefresh(origin, platform.Approved) {
-				return unchanged(known, now)
+				return cache.answer(known, now)
 			}
 		case now.Before(known.freshUntil) || now.Before(known.retryAt):
-			return known, nil // another fetch ended a moment ago
+			return cache.answer(known, now) // another fetch ended a moment ago
 		case !platform.Approved && !cache.budget.AllowN(now, 1):
-			return unchanged(known, now)
+			return cache.answer(known, now)
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), p.timeout)
 		defer cancel()
 		outcome := fetch(ctx, p.client, platform.URL.String())
-		known = known.after(outcome, cache.now())
+		now = cache.now()
+		known = known.after(outcome, now)
 		cache.save(key, platform.Approved, known)
-		return known, nil
+		return cache.answer(known, now)
 	})
-}
-
-// unchanged is the outcome of a fetch that was not allowed.
-func unchanged(known *record, now time.Time) (any, error) {
-	if known.usable(now) {
-		return known, nil
-	}
-	return nil, &protocol.Error{
-		Code:       protocol.DiscoveryBusy,
-		Content:    "Too many unknown platforms are being looked up. Try again shortly, or ask the merchant to approve your profile URL.",
-		RetryAfter: 5 * time.Second,
-	}
 }
 
 // key keeps what a development shop has fetched from all other shops.

@@ -7,7 +7,6 @@ import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -20,23 +19,32 @@ import (
 // requests and never changed.
 type Profile struct {
 	version string
-	// Entries that fail authority binding are left out of both registries, but
-	// their names stay.
+	// Entries that fail authority binding are left out of both registries.
 	capabilities, handlers map[string][]entry
-	keys                   []signing.PublicKey
+	// declaresHandlers counts those that were left out too.
+	declaresHandlers bool
+	keys             []signing.PublicKey
+	// footprint is about how many bytes all this takes. The document's size is
+	// no guide: "{}" in keys[] grows a hundredfold.
+	footprint int
 }
 
+// entry is what is kept of one declaration.
 type entry struct {
+	version     string
+	webhookURL  string
+	instruments []string
+}
+
+// declaration is one version of a capability or a handler, as it is published.
+type declaration struct {
 	Version string `json:"version"`
 	Schema  string `json:"schema"`
-	Config  struct {
-		WebhookURL string `json:"webhook_url"`
-	} `json:"config"`
-	Instruments []instrument `json:"available_instruments"`
-}
-
-type instrument struct {
-	Type string `json:"type"`
+	// Config's shape is up to the entity, so no member's type can be insisted on.
+	Config      map[string]any `json:"config"`
+	Instruments []struct {
+		Type string `json:"type"`
+	} `json:"available_instruments"`
 }
 
 //go:embed profile.schema.json
@@ -56,9 +64,9 @@ func parseProfile(body []byte) (*Profile, error) {
 	}
 	var document struct {
 		UCP struct {
-			Version      string             `json:"version"`
-			Capabilities map[string][]entry `json:"capabilities"`
-			Handlers     map[string][]entry `json:"payment_handlers"`
+			Version      string                   `json:"version"`
+			Capabilities map[string][]declaration `json:"capabilities"`
+			Handlers     map[string][]declaration `json:"payment_handlers"`
 		} `json:"ucp"`
 		Keys    []jsontext.Value `json:"keys"`
 		OldKeys []jsontext.Value `json:"signing_keys"`
@@ -66,11 +74,9 @@ func parseProfile(body []byte) (*Profile, error) {
 	if err := json.Unmarshal(body, &document); err != nil {
 		return nil, err
 	}
-	profile := &Profile{
-		version:      document.UCP.Version,
-		capabilities: dropUnbound(document.UCP.Capabilities),
-		handlers:     dropUnbound(document.UCP.Handlers),
-	}
+	profile := &Profile{version: document.UCP.Version, declaresHandlers: len(document.UCP.Handlers) > 0}
+	profile.capabilities = profile.keepBound(document.UCP.Capabilities)
+	profile.handlers = profile.keepBound(document.UCP.Handlers)
 	// An empty keys[] revokes everything, so the older list counts only when
 	// keys[] is absent.
 	if document.Keys == nil {
@@ -78,24 +84,44 @@ func parseProfile(body []byte) (*Profile, error) {
 	}
 	for _, published := range document.Keys {
 		if key, forSignatures := signing.ParsePublicKey(published); forSignatures {
+			const keyOverhead = 1 << 10 // a verifier, or the reason why there is none
 			profile.keys = append(profile.keys, key)
+			profile.footprint += keyOverhead + len(published)
 		}
 	}
 	return profile, nil
 }
 
-func dropUnbound(registry map[string][]entry) map[string][]entry {
-	for name, entries := range registry {
-		registry[name] = slices.DeleteFunc(entries, func(e entry) bool { return !isBound(name, e.Schema) })
+// keepBound returns the entries that pass authority binding, and adds them to
+// the footprint.
+func (p *Profile) keepBound(registry map[string][]declaration) map[string][]entry {
+	const entryOverhead, instrumentOverhead = 256, 32
+	bound := map[string][]entry{}
+	for name, declarations := range registry {
+		for _, declared := range declarations {
+			if !isBound(name, declared.Schema) {
+				continue
+			}
+			kept := entry{version: declared.Version}
+			kept.webhookURL, _ = declared.Config["webhook_url"].(string)
+			p.footprint += entryOverhead + len(name) + len(kept.webhookURL)
+			for _, instrument := range declared.Instruments {
+				kept.instruments = append(kept.instruments, instrument.Type)
+				p.footprint += instrumentOverhead + len(instrument.Type)
+			}
+			bound[name] = append(bound[name], kept)
+		}
 	}
-	return registry
+	return bound
 }
 
-// Key finds a verification key by its kid.
-func (p *Profile) Key(id string) (signing.PublicKey, bool) {
-	i := slices.IndexFunc(p.keys, func(key signing.PublicKey) bool { return key.ID == id })
-	if i < 0 {
-		return signing.PublicKey{}, false
+// Key finds a verification key by its kid. Keys of different types may share a
+// kid (RFC 7517), so one that can be used comes before one that cannot.
+func (p *Profile) Key(id string) (match signing.PublicKey, found bool) {
+	for _, key := range p.keys {
+		if key.ID == id && (!found || (match.Unusable != nil && key.Unusable == nil)) {
+			match, found = key, true
+		}
 	}
-	return p.keys[i], true
+	return match, found
 }
