@@ -47,7 +47,7 @@ type Authenticator struct {
 }
 
 // Authenticate follows BCP's identity resolution algorithm. Its errors are
-// *protocol.Error. Whatever can be refused without a fetch is refused first.
+// *protocol.Error. Faults of the request as a whole are found before any fetch.
 func (a *Authenticator) Authenticate(ctx context.Context, message Message) (Caller, error) {
 	address, err := a.profileURL(message.Header)
 	if err != nil {
@@ -61,7 +61,7 @@ func (a *Authenticator) Authenticate(ctx context.Context, message Message) (Call
 		return Caller{}, protocol.Errorf(protocol.SignatureMissing,
 			"The request must be signed (RFC 9421) with a key from the profile's keys[]: send Signature-Input and Signature.")
 	}
-	if message.Header.Get("Content-Digest") != "" {
+	if len(message.Header.Values("Content-Digest")) > 0 {
 		if err := signing.CheckDigest(message.Header, message.Body); err != nil {
 			return Caller{}, protocol.Errorf(protocol.DigestMismatch, "Content-Digest is not the SHA-256 of the body as it arrived: %v.", err)
 		}

@@ -9,15 +9,26 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
-// Each signature costs a verification, and each component a line of its base.
+// Anyone can have a signature checked, so the work is bounded. Each signature
+// costs a verification and a reading of both signature headers, and each
+// component a reading of the whole header that it names.
 const (
 	maxSignatures = 8
 	maxComponents = 64
+	// maxHeaderBytes holds for the two signature headers together, and for all
+	// that one signature covers.
+	maxHeaderBytes = 16 << 10
 )
+
+// dictionaries are the required headers that mean the same once re-serialised.
+// Another may parse as a dictionary by chance, as some UUIDs do, and the sf
+// flag would then let one signature pass for several idempotency keys.
+var dictionaries = []string{"bcp-agent", "ucp-agent", "signature-agent", "content-digest"}
 
 // signature is one member of Signature-Input with its value from Signature.
 type signature struct {
 	label string
+	// input has no items if the member is not a list.
 	input httpsfv.InnerList
 	// value is nil if Signature has none under the label.
 	value []byte
@@ -30,6 +41,9 @@ func parseSignatures(header http.Header) ([]signature, error) {
 	}
 	if len(inputLines) == 0 || len(valueLines) == 0 {
 		return nil, protocol.Errorf(protocol.SignatureMissing, "Signature-Input and Signature must be sent together.")
+	}
+	if size(inputLines)+size(valueLines) > maxHeaderBytes {
+		return nil, protocol.Errorf(protocol.SignatureInvalid, "Signature-Input and Signature are larger than %d KiB.", maxHeaderBytes>>10)
 	}
 	inputs, err := httpsfv.UnmarshalDictionary(inputLines)
 	if err != nil {
@@ -46,16 +60,29 @@ func parseSignatures(header http.Header) ([]signature, error) {
 	signatures := make([]signature, len(labels))
 	for i, label := range labels {
 		input, _ := inputs.Get(label)
-		list, ok := input.(httpsfv.InnerList)
-		if !ok || len(list.Items) > maxComponents {
-			return nil, protocol.Errorf(protocol.SignatureInvalid, "Signature-Input %.40q must be a list of at most %d components.", label, maxComponents)
-		}
+		list, _ := input.(httpsfv.InnerList)
 		value, _ := values.Get(label)
 		item, _ := value.(httpsfv.Item)
 		bytes, _ := item.Value.([]byte)
 		signatures[i] = signature{label: label, input: list, value: bytes}
 	}
 	return signatures, nil
+}
+
+func size(lines []string) (bytes int) {
+	for _, line := range lines {
+		bytes += len(line) + len(", ")
+	}
+	return bytes
+}
+
+// coveredBytes is how much of the header has to be read to verify the signature.
+func (s signature) coveredBytes(header http.Header) (bytes int) {
+	for _, item := range s.input.Items {
+		name, _ := item.Value.(string)
+		bytes += size(header.Values(name))
+	}
+	return bytes
 }
 
 // parameter reads a signature parameter. One of the wrong type is present,
@@ -70,7 +97,7 @@ func parameter[T any](s signature, name string) (value T, present bool) {
 func (s signature) covers(name string) bool {
 	return slices.ContainsFunc(s.input.Items, func(item httpsfv.Item) bool {
 		return item.Value == name && !slices.ContainsFunc(item.Params.Names(), func(flag string) bool {
-			return flag != "sf" && flag != "bs"
+			return flag != "bs" && (flag != "sf" || !slices.Contains(dictionaries, name))
 		})
 	})
 }

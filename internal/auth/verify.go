@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -21,6 +22,9 @@ const (
 func (a *Authenticator) verify(message Message, s signature, profile *negotiation.Profile) *protocol.Error {
 	refuse := func(code protocol.Code, format string, args ...any) *protocol.Error {
 		return protocol.Errorf(code, "Signature %.40q: %s.", s.label, fmt.Sprintf(format, args...))
+	}
+	if len(s.input.Items) == 0 || len(s.input.Items) > maxComponents {
+		return refuse(protocol.SignatureInvalid, "Signature-Input must give it a list of 1 to %d components", maxComponents)
 	}
 	tag, tagged := parameter[string](s, "tag")
 	if tagged && tag != webBotAuthTag {
@@ -49,10 +53,15 @@ func (a *Authenticator) verify(message Message, s signature, profile *negotiatio
 	if component, twice := s.repeated(); twice {
 		return refuse(protocol.SignatureInvalid, "it lists %.100s twice", component)
 	}
+	if s.coveredBytes(message.Header) > maxHeaderBytes {
+		return refuse(protocol.SignatureInvalid, "it covers more than %d KiB of headers", maxHeaderBytes>>10)
+	}
 	if fault := a.untimely(s); fault != "" {
 		return refuse(protocol.SignatureInvalid, "%s", fault)
 	}
-	if err := a.check(message, s, key); err != nil {
+	if err := a.check(message, s, key); errors.Is(err, signing.ErrQuery) {
+		return refuse(protocol.SignatureInvalid, "%v", err)
+	} else if err != nil {
 		return refuse(protocol.SignatureInvalid, "it does not verify for @authority %s and @path %.200s (%.200v); ECDSA values are raw r||s, not DER",
 			a.Origin.Host, message.Target.EscapedPath(), err)
 	}

@@ -38,7 +38,7 @@ type publishedKey struct {
 // verifying signatures.
 func ParsePublicKey(document []byte) (PublicKey, bool) {
 	var published publishedKey
-	if json.Unmarshal(document, &published) != nil || published.Use == "enc" ||
+	if json.Unmarshal(document, &published) != nil || (published.Use != "" && published.Use != "sig") ||
 		(published.Ops != nil && !slices.Contains(published.Ops, "verify")) {
 		return PublicKey{}, false
 	}
@@ -101,6 +101,9 @@ func newVerifier(raw any, curve string) (*httpsign.Verifier, error) {
 // VerifyRequest checks the mathematics of one signature, and nothing else. The
 // request's URL is absolute.
 func (k PublicKey) VerifyRequest(label string, request *http.Request) error {
+	if err := checkQuery(request.URL); err != nil {
+		return err
+	}
 	return httpsign.VerifyRequest(label, *k.verifier, request)
 }
 

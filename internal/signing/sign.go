@@ -18,12 +18,18 @@ func (k *Key) SignResponse(status int, header http.Header, body []byte) error {
 		return err
 	}
 	input, signature, err := httpsign.SignResponse(label, *signer, &http.Response{StatusCode: status, Header: header}, nil)
+	if err != nil {
+		return err
+	}
 	setSignature(header, input, signature)
-	return err
+	return nil
 }
 
 // SignRequest signs the request's target, its body and the given headers.
 func (k *Key) SignRequest(request *http.Request, body []byte, headers ...string) error {
+	if err := checkQuery(request.URL); err != nil {
+		return err
+	}
 	components := []string{"@method", "@authority", "@path"}
 	if request.URL.RawQuery != "" {
 		components = append(components, "@query")
@@ -33,8 +39,11 @@ func (k *Key) SignRequest(request *http.Request, body []byte, headers ...string)
 		return err
 	}
 	input, signature, err := httpsign.SignRequest(label, *signer, request)
+	if err != nil {
+		return err
+	}
 	setSignature(request.Header, input, signature)
-	return err
+	return nil
 }
 
 func (k *Key) signer(header http.Header, body []byte, components []string) (*httpsign.Signer, error) {
