@@ -29,11 +29,11 @@ type Client struct {
 // also calls this machine, and may do so over plain HTTP.
 func NewClient(allowLoopback bool) *Client {
 	if !allowLoopback {
-		return &Client{secure: guardedTransport(isPublic)}
+		return &Client{secure: guardedTransport(isPublic, "it is not a public one")}
 	}
 	return &Client{
-		secure: guardedTransport(func(ip netip.Addr) bool { return ip.IsLoopback() || isPublic(ip) }),
-		plain:  guardedTransport(netip.Addr.IsLoopback),
+		secure: guardedTransport(isPublicOrLoopback, "it is neither public nor loopback"),
+		plain:  guardedTransport(netip.Addr.IsLoopback, "only loopback is called over plain HTTP"),
 	}
 }
 
@@ -41,14 +41,16 @@ var guardian = ssrf.New()
 
 func isPublic(ip netip.Addr) bool { return guardian.SafeAddr(ip) == nil }
 
+func isPublicOrLoopback(ip netip.Addr) bool { return ip.IsLoopback() || isPublic(ip) }
+
 // guardedTransport judges the address that is about to be dialled, not the
 // name, so that DNS cannot answer one thing to the check and another to the dial.
-func guardedTransport(allowed func(netip.Addr) bool) *http.Transport {
+func guardedTransport(allowed func(netip.Addr) bool, refusal string) *http.Transport {
 	dialer := &net.Dialer{
 		Timeout: 5 * time.Second,
 		Control: func(_, address string, _ syscall.RawConn) error {
 			if target, err := netip.ParseAddrPort(address); err != nil || !allowed(target.Addr()) {
-				return fmt.Errorf("%w: it is not a public one", ErrForbidden)
+				return fmt.Errorf("%w: %s", ErrForbidden, refusal)
 			}
 			return nil
 		},
