@@ -94,7 +94,8 @@ func exchange(transport http.RoundTripper, request *http.Request) (Reply, error)
 // there is none or its time has passed.
 func RetryAfter(header http.Header, now time.Time) time.Duration {
 	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
+	// Too large a number is read as the largest, not as leave to retry at once.
+	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
 		return time.Duration(seconds) * time.Second
 	}
 	if at, err := http.ParseTime(value); err == nil {

@@ -53,7 +53,10 @@ func (h Host) Resolve(value string) (resolved string, err error) {
 		}
 		return text
 	})
-	return resolved, err
+	if err != nil {
+		return "", err
+	}
+	return resolved, nil
 }
 
 func (h Host) lookup(kind, name string) (string, error) {

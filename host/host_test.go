@@ -1,0 +1,57 @@
+package host_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/caddybcp/caddy-bcp/host"
+)
+
+func confined() host.Host {
+	h := host.System()
+	h.LookupEnv = func(name string) (string, bool) {
+		value, found := map[string]string{"KEY": "s3cret", "EMPTY": "", "NESTED": "{env.KEY} $1"}[name]
+		return value, found
+	}
+	h.ReadFile = fstest.MapFS{"keys/token": {Data: []byte(" t0ken \r\n")}, "blank": {Data: []byte("\n")}}.ReadFile
+	return h
+}
+
+func TestReferencesAreResolvedOnce(t *testing.T) {
+	for value, want := range map[string]string{
+		"":                             "",
+		"Bearer {env.KEY}":             "Bearer s3cret",
+		"{env.KEY}:{file.keys/token}":  "s3cret: t0ken ",
+		"{env.NESTED}":                 "{env.KEY} $1",
+		`{"key":"{env.KEY}"}`:          `{"key":"s3cret"}`,
+		"{http.request.host} {env.KEY": "{http.request.host} {env.KEY",
+	} {
+		if got, err := confined().Resolve(value); err != nil || got != want {
+			t.Errorf("%q: got %q, %v; want %q", value, got, err, want)
+		}
+	}
+}
+
+func TestAReferenceToNothingIsAnErrorThatNamesIt(t *testing.T) {
+	for value, cause := range map[string]string{
+		"{env.UNSET}":                   "UNSET is not set",
+		"{env.EMPTY}":                   "EMPTY is not set, or empty",
+		"{file.absent}":                 "absent: file does not exist",
+		"{file.blank}":                  "blank is empty",
+		"{env.KEY}{env.UNSET}{env.KEY}": "UNSET is not set",
+	} {
+		if got, err := confined().Resolve(value); got != "" || err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: got %q, %v; want %q", value, got, err, cause)
+		}
+	}
+}
+
+func TestSystemLeavesNoMemberUnset(t *testing.T) {
+	for field, value := range reflect.ValueOf(host.System()).Fields() {
+		if value.IsZero() {
+			t.Errorf("%s is not set", field.Name)
+		}
+	}
+}
