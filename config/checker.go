@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -52,6 +53,9 @@ func (c *checker) secureURL(setting, text string) *url.URL {
 	if err != nil || address.Hostname() == "" || address.User != nil || strings.ContainsAny(text, "{}* ") {
 		c.fail(setting, "%q is not an address such as https://loja.example.com.br", text)
 		return &url.URL{}
+	}
+	if port, err := strconv.ParseUint(address.Port(), 10, 16); address.Port() != "" && (err != nil || port == 0) {
+		c.fail(setting, "%q must have a port between 1 and 65535", text)
 	}
 	if address.Scheme != "https" && (address.Scheme != "http" || !IsLoopback(address.Hostname())) {
 		c.fail(setting, "%q must start with https://; only loopback may use http://", text)

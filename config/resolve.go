@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"golang.org/x/net/idna"
 
@@ -51,11 +52,11 @@ func (c *checker) origin(s *Shop) {
 	if strings.Trim(origin.Path, "/") != "" || origin.RawQuery != "" || origin.Fragment != "" {
 		c.fail("url", "%q must have no path: discovery is always at /.well-known/bcp", s.URL)
 	}
-	host, err := idna.ToASCII(strings.ToLower(origin.Host))
+	authority, err := signedAuthority(origin)
 	if err != nil {
 		c.fail("url", "%q has no valid host name: %v", s.URL, err)
 	}
-	origin.Host = strings.TrimSuffix(host, map[string]string{"https": ":443", "http": ":80"}[origin.Scheme])
+	origin.Host = authority
 	s.URL = origin.Scheme + "://" + origin.Host
 	s.ID = cmp.Or(s.ID, origin.Hostname())
 	if s.Development && !IsLoopback(origin.Hostname()) {
@@ -63,8 +64,22 @@ func (c *checker) origin(s *Shop) {
 	}
 }
 
+// signedAuthority is the host and port as a platform's signature covers them.
+// In any other spelling, no signature would verify.
+func signedAuthority(origin *url.URL) (host string, err error) {
+	host = strings.TrimSuffix(origin.Host, ":"+origin.Port())
+	if strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }) {
+		host, err = idna.Lookup.ToASCII(host)
+	}
+	port := strings.TrimLeft(origin.Port(), "0")
+	if port != "" && port != map[string]string{"https": "443", "http": "80"}[origin.Scheme] {
+		host += ":" + port
+	}
+	return strings.ToLower(host), err
+}
+
 func (c *checker) seller(seller *Seller) {
-	if strings.TrimSpace(seller.Name) == "" {
+	if seller.Name = strings.TrimSpace(seller.Name); seller.Name == "" {
 		c.fail("seller", "is required: the merchant's legal name and CNPJ")
 	}
 	cnpj, err := br.ParseCNPJ(seller.CNPJ)
@@ -76,6 +91,7 @@ func (c *checker) seller(seller *Seller) {
 		return
 	}
 	address := *seller.Address
+	address.Street, address.City = strings.TrimSpace(address.Street), strings.TrimSpace(address.City)
 	if address.Street == "" || address.City == "" {
 		c.fail("seller.address", "needs a street, a city, a state and a postal code")
 	}
@@ -96,6 +112,9 @@ func (c *checker) links(s *Shop) {
 	s.Links = slices.Clone(s.Links)
 	for i := range s.Links {
 		link := &s.Links[i]
+		if link.Type == "" {
+			c.fail(entry("links", i), "needs a type: one of %v, or a name of your own", wellKnownLinks)
+		}
 		if link.Title == "" && !slices.Contains(wellKnownLinks, link.Type) {
 			c.fail(entry("links", i), "%q is not one of %v, so it needs a title", link.Type, wellKnownLinks)
 		}
@@ -103,10 +122,11 @@ func (c *checker) links(s *Shop) {
 	}
 }
 
-// absolute puts a path on the site of base, and leaves anything else alone.
+// absolute puts a path on the site of base, and leaves anything else alone. Two
+// slashes begin another site's name, not a path.
 func absolute(base, text string) string {
 	site, err := url.Parse(base)
-	if err != nil || !strings.HasPrefix(text, "/") {
+	if err != nil || !strings.HasPrefix(text, "/") || strings.HasPrefix(text, "//") {
 		return text
 	}
 	return site.Scheme + "://" + site.Host + text
