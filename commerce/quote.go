@@ -81,7 +81,15 @@ func (q Quote) ItemsDiscount() Money {
 
 // OrderDiscount is the part of the discounts that falls on no item.
 func (q Quote) OrderDiscount() Money {
-	return sum(q.Discounts, func(d Discount) Money { return d.Amount }) - q.ItemsDiscount()
+	return q.allDiscounts() - q.ItemsDiscount()
+}
+
+func (q Quote) allDiscounts() Money {
+	return sum(q.Discounts, func(d Discount) Money { return d.Amount })
+}
+
+func (q Quote) allFees() Money {
+	return sum(q.Fees, func(fee Fee) Money { return fee.Amount })
 }
 
 // Option finds a shipping option by its ID.
@@ -108,8 +116,7 @@ func (q Quote) Check(basket Basket) error {
 	if q.OrderDiscount() < 0 {
 		return fmt.Errorf("the items are discounted by %s, which is more than the discounts listed", q.ItemsDiscount())
 	}
-	discounts := q.ItemsDiscount() + q.OrderDiscount()
-	fees := sum(q.Fees, func(fee Fee) Money { return fee.Amount })
+	discounts, fees := q.allDiscounts(), q.allFees()
 	if parts := q.Subtotal() - discounts + q.Shipping + q.Tax + fees; parts != q.Total {
 		return fmt.Errorf("the total is %s, but items %s − discounts %s + shipping %s + tax %s + fees %s make %s",
 			q.Total, q.Subtotal(), discounts, q.Shipping, q.Tax, fees, parts)
@@ -131,6 +138,7 @@ func (q Quote) checkAmounts() error {
 	for _, fee := range q.Fees {
 		amounts = append(amounts, fee.Amount)
 	}
+	amounts = append(amounts, q.Subtotal(), q.ItemsDiscount(), q.allDiscounts(), q.allFees())
 	for _, amount := range amounts {
 		if amount < 0 || amount > MaxMoney {
 			return fmt.Errorf("the amount of %d centavos is negative or too large", int64(amount))
@@ -156,9 +164,11 @@ func (q Quote) checkItems(basket Basket) error {
 	return nil
 }
 
+// sum stops just past MaxMoney, so that it cannot wrap around to an amount that
+// Check would accept.
 func sum[T any](list []T, amount func(T) Money) (total Money) {
 	for _, entry := range list {
-		total += amount(entry)
+		total = min(total+amount(entry), MaxMoney+1)
 	}
 	return total
 }
