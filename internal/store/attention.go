@@ -45,7 +45,7 @@ func (s *Shop) OpenAttention(ctx context.Context) (cases []Attention, err error)
 			cases = append(cases, a)
 			return err
 		}, `SELECT checkout_id, subject, kind, detail FROM attention
-			WHERE shop_id = $1 AND resolved_at IS NULL ORDER BY raised_at`, s.id)
+			WHERE shop_id = $1 AND resolved_at IS NULL ORDER BY raised_at, checkout_id, subject, kind`, s.id)
 	})
 	return cases, err
 }
@@ -61,7 +61,8 @@ func (s *Shop) writeAttention(ctx context.Context, tx *sql.Tx, cases ...Attentio
 		} else {
 			_, err = tx.ExecContext(ctx, `
 				INSERT INTO attention (shop_id, checkout_id, subject, kind, detail, raised_at) VALUES ($1, $2, $3, $4, $5, $6)
-				ON CONFLICT (shop_id, checkout_id, subject, kind) DO UPDATE SET detail = excluded.detail, resolved_at = NULL`,
+				ON CONFLICT (shop_id, checkout_id, subject, kind) DO UPDATE SET detail = excluded.detail, resolved_at = NULL,
+					raised_at = CASE WHEN attention.resolved_at IS NULL THEN attention.raised_at ELSE excluded.raised_at END`,
 				s.id, a.CheckoutID, a.Subject, a.Kind, a.Detail, now)
 		}
 		if err != nil {

@@ -30,6 +30,10 @@ type Commit struct {
 
 // Commit stores a new checkout, or a leased one. After an error nothing was
 // written.
+//
+// Some things are fixed by their first commit: a checkout's owner and CreatedAt;
+// an attempt's number, amount, account, StartedAt and what the budgets count; a
+// payment; and all of a refund but its status and schedule.
 func (s *Shop) Commit(ctx context.Context, c *Checkout, commit Commit) error {
 	jobAt := toMillis(c.JobAt)
 	dueAt := toMillis(commit.DueAt)
@@ -64,21 +68,21 @@ func (s *Shop) writeCheckout(ctx context.Context, tx *sql.Tx, c *Checkout, jobAt
 	if err != nil {
 		return err
 	}
-	if c.revision == 0 {
-		_, err := tx.ExecContext(ctx, `
-			INSERT INTO checkouts (shop_id, id, owner, revision, lease_until, job_at, created_at, expires_at, document)
-			VALUES ($1, $2, $3, 1, $4, $5, $6, $7, $8)`,
-			s.id, c.ID, c.Owner, leaseUntil, jobAt, toMillis(c.CreatedAt), toMillis(c.ExpiresAt), document)
-		return err
-	}
 	var orderID *string
 	if c.Order != nil {
 		orderID = &c.Order.ID
 	}
+	if c.revision == 0 {
+		_, err := tx.ExecContext(ctx, `
+			INSERT INTO checkouts (shop_id, id, owner, order_id, revision, lease_until, job_at, created_at, expires_at, document)
+			VALUES ($1, $2, $3, $4, 1, $5, $6, $7, $8, $9)`,
+			s.id, c.ID, c.Owner, orderID, leaseUntil, jobAt, toMillis(c.CreatedAt), toMillis(c.ExpiresAt), document)
+		return err
+	}
 	written, err := changed(tx.ExecContext(ctx, `
-		UPDATE checkouts SET revision = revision + 1, lease_until = $4, job_at = $5, order_id = $6, document = $7
+		UPDATE checkouts SET revision = revision + 1, lease_until = $4, job_at = $5, order_id = $6, expires_at = $7, document = $8
 		WHERE shop_id = $1 AND id = $2 AND revision = $3`,
-		s.id, c.ID, c.revision, leaseUntil, jobAt, orderID, document))
+		s.id, c.ID, c.revision, leaseUntil, jobAt, orderID, toMillis(c.ExpiresAt), document))
 	if err == nil && !written {
 		return ErrFenced
 	}

@@ -5,17 +5,13 @@ package store
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"time"
 
-	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	"github.com/riverqueue/river/rivermigrate"
 )
 
 // ErrNotFound is returned for what does not exist, or belongs to someone else.
@@ -49,35 +45,10 @@ func OpenFile(ctx context.Context, path string, now func() time.Time, logger *sl
 	return db, nil
 }
 
-//go:embed migrations/*.sql
-var migrations embed.FS
-
-func (db *DB) prepare(ctx context.Context, logger *slog.Logger) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	ours, err := goose.NewProvider(goose.DialectSQLite3, db.writer, files, goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
-	}
-	stored, known, err := ours.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if stored > known {
-		return fmt.Errorf("it has schema version %d and this build knows only %d: run the newer build", stored, known)
-	}
-	if _, err := ours.Up(ctx); err != nil {
-		return err
-	}
+func (db *DB) prepare(ctx context.Context, logger *slog.Logger) (err error) {
 	driver := riversqlite.New(db.writer)
 	logger = slog.New(warningsOnly{logger.Handler()})
-	rivers, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: logger})
-	if err != nil {
-		return err
-	}
-	if _, err := rivers.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+	if err := migrate(ctx, db.writer, driver, logger); err != nil {
 		return err
 	}
 	if db.jobs, err = river.NewClient(driver, db.jobConfig(logger)); err != nil {

@@ -17,6 +17,9 @@ type Delivery struct {
 	OccurredAt time.Time
 	Status     DeliveryStatus
 	Tries      int
+	// FailingSince is when the first try failed, or zero. It is later than
+	// OccurredAt by however long the delivery waited for its turn.
+	FailingSince time.Time
 }
 
 // DeliveryStatus is how a delivery stands.
@@ -43,21 +46,25 @@ type Try struct {
 // Delivery reads a delivery.
 func (s *Shop) Delivery(ctx context.Context, id string) (Delivery, error) {
 	d := Delivery{ID: id}
-	var occurredAt millis
+	var occurredAt, failingSince millis
 	err := s.db.readers.QueryRowContext(ctx, `
-		SELECT checkout_id, events, occurred_at, status, tries FROM deliveries WHERE shop_id = $1 AND id = $2`,
-		s.id, id).Scan(&d.CheckoutID, &d.Events, &occurredAt, &d.Status, &d.Tries)
-	d.OccurredAt = occurredAt.time()
+		SELECT checkout_id, events, occurred_at, status, tries, failing_since FROM deliveries WHERE shop_id = $1 AND id = $2`,
+		s.id, id).Scan(&d.CheckoutID, &d.Events, &occurredAt, &d.Status, &d.Tries, &failingSince)
+	d.OccurredAt, d.FailingSince = occurredAt.time(), failingSince.time()
 	return d, orNotFound(err)
 }
 
 // RecordTry stores the outcome of a try and queues what follows: another try,
 // or the order's next delivery. A try that was recorded before changes nothing.
 func (s *Shop) RecordTry(ctx context.Context, d Delivery, try Try) error {
+	if d.FailingSince.IsZero() && try.Status != Delivered {
+		d.FailingSince = s.db.now()
+	}
 	return s.db.write(ctx, func(tx *sql.Tx) error {
 		first, err := changed(tx.ExecContext(ctx, `
-			UPDATE deliveries SET tries = tries + 1, status = $4, last_result = $5
-			WHERE shop_id = $1 AND id = $2 AND tries = $3`, s.id, d.ID, d.Tries, try.Status, try.Result))
+			UPDATE deliveries SET tries = tries + 1, status = $4, last_result = $5, failing_since = $6
+			WHERE shop_id = $1 AND id = $2 AND tries = $3 AND status = $7`,
+			s.id, d.ID, d.Tries, try.Status, try.Result, toMillis(d.FailingSince), DeliveryPending))
 		if err != nil || !first {
 			return err
 		}
@@ -81,8 +88,8 @@ func (s *Shop) addDelivery(ctx context.Context, tx *sql.Tx, d Delivery) error {
 		return err
 	}
 	_, err = tx.ExecContext(ctx, `
-		INSERT INTO deliveries (shop_id, id, checkout_id, events, occurred_at, status, tries, last_result)
-		VALUES ($1, $2, $3, $4, $5, $6, 0, '')`, s.id, d.ID, d.CheckoutID, d.Events, toMillis(d.OccurredAt), DeliveryPending)
+		INSERT INTO deliveries (shop_id, id, checkout_id, events, occurred_at, status, tries, failing_since, last_result)
+		VALUES ($1, $2, $3, $4, $5, $6, 0, 0, '')`, s.id, d.ID, d.CheckoutID, d.Events, toMillis(d.OccurredAt), DeliveryPending)
 	if err != nil || ahead != "" {
 		return err
 	}

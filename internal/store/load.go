@@ -12,22 +12,26 @@ import (
 // ErrLeased is returned while somebody else is writing a checkout.
 var ErrLeased = errors.New("the checkout is being written by another request")
 
-// Checkout reads a checkout, whoever owns it.
-func (s *Shop) Checkout(ctx context.Context, id string) (c *Checkout, err error) {
-	err = s.db.read(ctx, func(tx *sql.Tx) error {
-		c, err = s.load(ctx, tx, "id", id)
-		return err
-	})
-	return c, err
+// Checkout reads a checkout, whoever owns it. To change it, use Lease.
+func (s *Shop) Checkout(ctx context.Context, id string) (*Checkout, error) {
+	return s.snapshot(ctx, "id", id)
 }
 
 // CheckoutOfOrder reads the checkout that led to an order, whoever owns it.
-func (s *Shop) CheckoutOfOrder(ctx context.Context, orderID string) (c *Checkout, err error) {
+func (s *Shop) CheckoutOfOrder(ctx context.Context, orderID string) (*Checkout, error) {
+	return s.snapshot(ctx, "order_id", orderID)
+}
+
+func (s *Shop) snapshot(ctx context.Context, column, value string) (c *Checkout, err error) {
 	err = s.db.read(ctx, func(tx *sql.Tx) error {
-		c, err = s.load(ctx, tx, "order_id", orderID)
+		c, err = s.load(ctx, tx, column, value)
 		return err
 	})
-	return c, err
+	if err != nil {
+		return nil, err
+	}
+	c.revision = unleased
+	return c, nil
 }
 
 // Owner tells whose a checkout is. That never changes.
@@ -53,7 +57,10 @@ func (s *Shop) Lease(ctx context.Context, id string, until time.Time) (c *Checko
 		}
 		return err
 	})
-	return c, err
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // Release gives up a lease without writing anything.
@@ -132,8 +139,8 @@ func (s *Shop) loadMoney(ctx context.Context, tx *sql.Tx, a *Attempt) error {
 		err := rows.Scan(&id, &amount, &paidAt)
 		a.Payments = append(a.Payments, Payment{ID: id, Amount: amount, PaidAt: paidAt.time(), stored: true})
 		return err
-	}, `SELECT id, amount, paid_at FROM payments WHERE shop_id = $1 AND reference = $2 ORDER BY paid_at`, s.id, a.Reference)
-	if err != nil || len(a.Payments) == 0 {
+	}, `SELECT id, amount, paid_at FROM payments WHERE shop_id = $1 AND reference = $2 ORDER BY paid_at, id`, s.id, a.Reference)
+	if err != nil {
 		return err
 	}
 	return eachRow(ctx, tx, func(rows *sql.Rows) error {
@@ -150,5 +157,5 @@ func (s *Shop) loadMoney(ctx context.Context, tx *sql.Tx, a *Attempt) error {
 		a.Refunds = append(a.Refunds, &r)
 		return err
 	}, `SELECT id, payment_id, amount, reason, status, created_at, document
-		FROM refunds WHERE shop_id = $1 AND reference = $2 ORDER BY created_at`, s.id, a.Reference)
+		FROM refunds WHERE shop_id = $1 AND reference = $2 ORDER BY created_at, id`, s.id, a.Reference)
 }

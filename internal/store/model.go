@@ -35,6 +35,10 @@ type Checkout struct {
 	revision int64
 }
 
+// unleased is the revision of a copy that was read without the lease. No row has
+// it, so the copy can neither be committed nor release somebody else's lease.
+const unleased = -1
+
 // Platform is how to reach, later on, the platform that last wrote a checkout.
 type Platform struct {
 	// Protocol and Version are those in which to address it.

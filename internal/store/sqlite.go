@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -25,7 +26,8 @@ type sqlite struct {
 var lockWait = 10 * time.Second
 
 func openSQLite(ctx context.Context, path string) (*sqlite, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	path, err := realFile(path)
+	if err != nil {
 		return nil, err
 	}
 	lock := flock.New(path + ".lock")
@@ -36,24 +38,40 @@ func openSQLite(ctx context.Context, path string) (*sqlite, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	// The file holds the signing key and buyers' data, and SQLite would create it
-	// readable by all.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
-		return nil, errors.Join(err, lock.Unlock())
-	}
-	closeErr := file.Close()
 
 	name := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(5000)"
 	writer, writerErr := sql.Open("sqlite", name+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate")
 	readers, readersErr := sql.Open("sqlite", name+"&_pragma=query_only(1)")
-	if err := errors.Join(closeErr, writerErr, readersErr); err != nil {
+	if err := errors.Join(writerErr, readersErr); err != nil {
 		return nil, errors.Join(err, lock.Unlock())
 	}
 	writer.SetMaxOpenConns(1)
 	readers.SetMaxOpenConns(4)
 	readers.SetMaxIdleConns(4)
 	return &sqlite{writer: writer, readers: readers, lock: lock}, nil
+}
+
+// realFile creates the file if need be, and returns its name with no link in it,
+// so that two names for one database have one lock.
+func realFile(path string) (string, error) {
+	// A file that exists is not opened: closing it would drop the locks that
+	// SQLite holds on it anywhere in this process.
+	if resolved, err := filepath.EvalSymlinks(path); !errors.Is(err, fs.ErrNotExist) {
+		return resolved, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	// The file holds the signing key and buyers' data, and SQLite would create it
+	// readable by all.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return "", err
+	}
+	if err := file.Close(); err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
 }
 
 // takeOver frees what a process that died had in hand. The file lock proves

@@ -1,5 +1,6 @@
 -- Times are milliseconds since 1970, amounts are centavos, and a document is
 -- JSON in the format of documents.go. The SQL is common to SQLite and PostgreSQL.
+-- Uniqueness is by named index, because SQLite cannot drop a table constraint.
 
 -- +goose Up
 CREATE TABLE signing_keys (
@@ -44,9 +45,9 @@ CREATE TABLE attempts (
     order_woken   INTEGER NOT NULL DEFAULT 0,
     document      TEXT    NOT NULL,
     PRIMARY KEY (shop_id, reference),
-    UNIQUE (shop_id, checkout_id, number),
     FOREIGN KEY (shop_id, checkout_id) REFERENCES checkouts (shop_id, id)
 );
+CREATE UNIQUE INDEX attempts_in_order ON attempts (shop_id, checkout_id, number);
 CREATE INDEX attempts_by_charge ON attempts (shop_id, charge_id);
 CREATE INDEX attempts_by_shop_order ON attempts (shop_id, shop_order_id);
 CREATE INDEX attempts_by_buyer ON attempts (shop_id, buyer_key, started_at);
@@ -94,18 +95,19 @@ CREATE TABLE claims (
 CREATE INDEX claims_by_age ON claims (written_at);
 
 CREATE TABLE deliveries (
-    shop_id     TEXT    NOT NULL,
-    id          TEXT    NOT NULL, -- the Webhook-Id
-    checkout_id TEXT    NOT NULL,
-    events      INTEGER NOT NULL, -- how many of the order's events it shows
-    occurred_at BIGINT  NOT NULL,
-    status      TEXT    NOT NULL,
-    tries       INTEGER NOT NULL,
-    last_result TEXT    NOT NULL,
+    shop_id       TEXT    NOT NULL,
+    id            TEXT    NOT NULL, -- the Webhook-Id
+    checkout_id   TEXT    NOT NULL,
+    events        INTEGER NOT NULL, -- how many of the order's events it shows
+    occurred_at   BIGINT  NOT NULL,
+    status        TEXT    NOT NULL,
+    tries         INTEGER NOT NULL,
+    failing_since BIGINT  NOT NULL, -- when the first try failed, or 0
+    last_result   TEXT    NOT NULL,
     PRIMARY KEY (shop_id, id),
-    UNIQUE (shop_id, checkout_id, events),
     FOREIGN KEY (shop_id, checkout_id) REFERENCES checkouts (shop_id, id)
 );
+CREATE UNIQUE INDEX deliveries_in_order ON deliveries (shop_id, checkout_id, events);
 
 CREATE TABLE attention (
     shop_id     TEXT   NOT NULL,

@@ -1,0 +1,50 @@
+package store
+
+import (
+	"context"
+	"testing"
+	"time"
+)
+
+// listener is a Worker that hands over each job it is given.
+type listener chan any
+
+func (l listener) Reconcile(_ context.Context, job ReconcileJob) error { l <- job; return nil }
+func (l listener) Wake(_ context.Context, job WakeJob) error           { l <- job; return nil }
+func (l listener) Deliver(_ context.Context, job DeliverJob) error     { l <- job; return nil }
+
+// wantRun starts the queue and expects these jobs, in any order.
+func (r *rig) wantRun(want ...any) {
+	r.t.Helper()
+	ran := make(listener, 16)
+	check(r.t, r.db.StartJobs(ran))
+	defer func() { check(r.t, r.db.StopJobs(r.t.Context())) }()
+	missing := map[any]bool{}
+	for _, job := range want {
+		missing[job] = true
+	}
+	for len(missing) > 0 {
+		select {
+		case job := <-ran:
+			if !missing[job] {
+				r.t.Fatalf("%+v ran, and %v have not", job, missing)
+			}
+			delete(missing, job)
+		case <-time.After(time.Minute): // only so that a failure is not a hang
+			r.t.Fatalf("%v never ran", missing)
+		}
+	}
+}
+
+func TestJobsThatADeadProcessHeldRunAfterARestart(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	// River keeps real time.
+	due := time.Now().Add(-time.Hour)
+	check(t, r.Commit(ctx, &Checkout{ID: "later"}, Commit{DueAt: time.Now().Add(24 * time.Hour)}))
+	c := &Checkout{ID: "chk", Attempts: []*Attempt{{Reference: "ref"}}}
+	check(t, r.Commit(ctx, c, Commit{DueAt: due, Deliveries: []Delivery{{ID: "hook", CheckoutID: "chk"}}}))
+	check(t, r.Wake(ctx, SubjectCharge, "ref"))
+	r.exec(`UPDATE river_job SET state = 'running', attempt = 1`)
+	r.restart()
+	r.wantRun(ReconcileJob{"loja", "chk", due.UnixMilli()}, WakeJob{"loja", "chk", "ref", SubjectCharge}, DeliverJob{"loja", "chk", "hook", 0})
+}
