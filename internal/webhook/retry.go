@@ -3,13 +3,15 @@ package webhook
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
 // A failed delivery is tried again after a pause that doubles from the first to
-// the longest, and is given up only after persistFor.
+// the longest, and is given up only when it has been failing for persistFor.
 const (
 	firstPause   = 2 * time.Second
 	longestPause = time.Hour
@@ -23,16 +25,27 @@ func outcome(delivery store.Delivery, failure error, retryAfter time.Duration, n
 	if failure == nil {
 		return store.Try{Status: store.Delivered, Result: "delivered"}
 	}
-	// The count of tries matters for a delivery that waited behind another, or
-	// for a gateway that was switched off.
+	reason := brief(failure)
+	// The count of tries matters for a gateway that was switched off meanwhile.
 	const leastTries = 10
-	if now.Sub(delivery.OccurredAt) > persistFor && delivery.Tries >= leastTries {
-		return store.Try{Status: store.DeliveryAbandoned, Result: failure.Error(), Attention: []store.Attention{{
+	if delivery.Tries >= leastTries && now.Sub(delivery.FailingSince) > persistFor {
+		return store.Try{Status: store.DeliveryAbandoned, Result: reason, Attention: []store.Attention{{
 			CheckoutID: delivery.CheckoutID, Subject: delivery.ID, Kind: "webhook_abandoned",
-			Detail: fmt.Sprintf("The platform has not taken this webhook in %d tries, the last with: %v. It can still read the order.", delivery.Tries+1, failure),
+			Detail: fmt.Sprintf("The platform has not taken this webhook in %d tries, the last with: %s. It can still read the order.", delivery.Tries+1, reason),
 		}}}
 	}
 	pause := min(firstPause<<min(delivery.Tries, 20), longestPause)
 	pause = max(pause+rand.N(pause/4), min(retryAfter, longestRetryAfter))
-	return store.Try{Status: store.DeliveryPending, RetryAt: now.Add(pause), Result: failure.Error()}
+	return store.Try{Status: store.DeliveryPending, RetryAt: now.Add(pause), Result: reason}
+}
+
+// brief makes a failure fit for a log and a text column. It may quote whatever
+// the receiver sent.
+func brief(failure error) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, fmt.Sprintf("%.200s", failure.Error()))
 }

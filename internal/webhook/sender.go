@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dunglas/httpsfv"
@@ -59,7 +60,7 @@ func (s *Sender) Deliver(ctx context.Context, job store.DeliverJob) error {
 	retryAfter, failure := s.post(ctx, s.address(ctx, c), delivery, body)
 	try := outcome(delivery, failure, retryAfter, s.Now())
 	if failure != nil {
-		s.Logger.Warn("webhook not delivered", "checkout", c.ID, "webhook", delivery.ID, "tries", delivery.Tries+1, "error", failure.Error())
+		s.Logger.Warn("webhook not delivered", "checkout", c.ID, "webhook", delivery.ID, "tries", delivery.Tries+1, "error", try.Result)
 	}
 	for _, attention := range try.Attention {
 		attention.Log(s.Logger)
@@ -82,7 +83,8 @@ func (s *Sender) agreementOf(platform store.Platform) protocol.Agreement {
 }
 
 // address is the webhook in the platform's profile today, so that a platform can
-// mend or move it. If that cannot be had, it is the one known at the purchase.
+// mend, move or withdraw it. If the profile cannot be had, it is the one known at
+// the purchase.
 func (s *Sender) address(ctx context.Context, c *store.Checkout) string {
 	profileURL, err := s.Platforms.ParseURL(c.Owner)
 	if err != nil {
@@ -93,16 +95,26 @@ func (s *Sender) address(ctx context.Context, c *store.Checkout) string {
 		return c.Platform.WebhookURL
 	}
 	agreement, err := negotiation.Agree(s.Offers, platform.Profile)
-	if err != nil || agreement.WebhookURL == "" {
+	if err != nil {
 		return c.Platform.WebhookURL
 	}
 	return agreement.WebhookURL
 }
 
 func (s *Sender) post(ctx context.Context, address string, delivery store.Delivery, body []byte) (retryAfter time.Duration, err error) {
+	// An order holds the buyer's address, and a withdrawn URL may have a new owner.
+	if address == "" {
+		return 0, errors.New("the platform's profile no longer names a webhook")
+	}
 	target, err := protocol.ParseURL(address)
 	if err != nil {
 		return 0, fmt.Errorf("%w: %w", outbound.ErrForbidden, err)
+	}
+	// httpsign will not sign a query with a bare semicolon.
+	target.RawQuery = strings.ReplaceAll(target.RawQuery, ";", "%3B")
+	// Its own error would quote the query, which may hold the platform's secret.
+	if _, err := url.ParseQuery(target.RawQuery); err != nil {
+		return 0, errors.New("the query of the webhook URL is malformed")
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
@@ -115,8 +127,11 @@ func (s *Sender) post(ctx context.Context, address string, delivery store.Delive
 		return 0, err
 	}
 	defer response.Body.Close()
-	// Reading a short answer to its end lets the connection be used again.
-	_, _ = io.CopyN(io.Discard, response.Body, 4<<10)
+	// Reading a short answer to its end lets the connection be used again. The body
+	// of a 101 is the bare connection, which no longer heeds the timeout.
+	if response.StatusCode != http.StatusSwitchingProtocols {
+		_, _ = io.CopyN(io.Discard, response.Body, 4<<10)
+	}
 	if response.StatusCode/100 != 2 {
 		return host.RetryAfter(response.Header, s.Now()), errors.New("HTTP " + strconv.Itoa(response.StatusCode))
 	}
