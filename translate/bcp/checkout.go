@@ -78,7 +78,7 @@ func RenderCheckout(checkout commerce.Checkout, agreement protocol.Agreement, bu
 		response.Discounts = discountsOf(checkout, lines)
 	}
 	for _, problem := range checkout.Problems {
-		response.Messages = append(response.Messages, messageOf(problem, pathOf(problem, checkout.Terms, lines)))
+		response.Messages = append(response.Messages, messageOf(problem, pathOf(problem, checkout.Terms, lines, agreement)))
 	}
 	if order := checkout.Order; order != nil {
 		response.Order = &orderConfirmation{order.ID, order.Label, permalink(*order, business)}
@@ -148,7 +148,7 @@ type pixInstrument struct {
 		Type      string `json:"type"`
 		ID        string `json:"provider_payment_id"`
 		Code      string `json:"copia_e_cola"`
-		QRCode    []byte `json:"qr_code_base64"`
+		QRCode    []byte `json:"qr_code_base64,omitempty"`
 		ExpiresAt string `json:"expires_at"`
 		Binding   struct {
 			CheckoutID string `json:"checkout_id"`

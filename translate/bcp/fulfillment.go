@@ -3,6 +3,7 @@ package bcp
 import (
 	"cmp"
 	"encoding/json/v2"
+	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
@@ -62,15 +63,15 @@ func readFulfillment(change *commerce.Change, body []byte, agreement protocol.Ag
 		return nil
 	}
 	var request struct {
-		Fulfillment *struct {
-			Methods []methodRequest `json:"methods"`
+		Fulfillment struct {
+			Methods *[]methodRequest `json:"methods"`
 		} `json:"fulfillment"`
 	}
-	if err := json.Unmarshal(body, &request); err != nil || request.Fulfillment == nil {
+	if err := json.Unmarshal(body, &request); err != nil || request.Fulfillment.Methods == nil {
 		return err
 	}
 	change.Delivery = &commerce.Delivery{}
-	methods := request.Fulfillment.Methods
+	methods := *request.Fulfillment.Methods
 	if len(methods) == 0 {
 		return nil
 	}
@@ -120,11 +121,41 @@ func fulfillmentOf(checkout commerce.Checkout) *fulfillment {
 
 func groupOf(quote commerce.Quote, chosen string, lineIDs []string) group {
 	all := group{ID: groupID, LineIDs: lineIDs}
-	for _, o := range quote.ShippingOptions {
-		all.Options = append(all.Options, option{o.ID, cmp.Or(o.Title, o.ID), o.Description, o.Carrier, []total{{Type: "total", Amount: o.Price}}})
+	titles := optionTitles(quote.ShippingOptions)
+	for i, o := range quote.ShippingOptions {
+		all.Options = append(all.Options, option{o.ID, titles[i], descriptionOf(o), o.Carrier, []total{{Type: "total", Amount: o.Price}}})
 		if o.ID == chosen {
 			all.SelectedOptionID = &chosen
 		}
 	}
 	return all
+}
+
+// optionTitles tells the options apart, as BCP demands and shops do not: where
+// titles are the same it adds the carrier, and then the id.
+func optionTitles(options []commerce.ShippingOption) []string {
+	titles, carriers, ids := make([]string, len(options)), make([]string, len(options)), make([]string, len(options))
+	for i, o := range options {
+		titles[i], carriers[i], ids[i] = cmp.Or(o.Title, o.ID), o.Carrier, o.ID
+	}
+	for _, details := range [][]string{carriers, ids} {
+		uses := make(map[string]int, len(titles))
+		for _, title := range titles {
+			uses[title]++
+		}
+		for i, title := range titles {
+			if uses[title] > 1 && details[i] != "" {
+				titles[i] += " (" + details[i] + ")"
+			}
+		}
+	}
+	return titles
+}
+
+// descriptionOf is empty if it would only repeat the title.
+func descriptionOf(o commerce.ShippingOption) string {
+	if strings.EqualFold(o.Description, o.Title) {
+		return ""
+	}
+	return o.Description
 }

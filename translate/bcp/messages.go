@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
 type message struct {
@@ -65,8 +66,26 @@ var addressMembers = map[commerce.Field]string{
 	commerce.FieldRecipientPhone: ".phone_number",
 }
 
-// pathOf is the JSONPath of what a problem is about, in the response.
-func pathOf(problem commerce.Problem, terms commerce.Terms, lines []commerce.PricedLine) string {
+// extensionOf names the extension that has a member for the field, if one does.
+func extensionOf(field commerce.Field) string {
+	switch _, inAddress := addressMembers[field]; {
+	case inAddress, field == commerce.FieldShippingOption:
+		return protocol.Fulfillment
+	case field == commerce.FieldCoupon:
+		return protocol.Discount
+	case field == commerce.FieldTaxID:
+		return protocol.FiscalIdentity
+	default:
+		return ""
+	}
+}
+
+// pathOf is the JSONPath of what a problem is about, in the response. There is
+// none into an extension that is not active: the agent could not send that member.
+func pathOf(problem commerce.Problem, terms commerce.Terms, lines []commerce.PricedLine, agreement protocol.Agreement) string {
+	if extension := extensionOf(problem.Field); extension != "" && !agreement.Has(extension) {
+		return ""
+	}
 	if member, inAddress := addressMembers[problem.Field]; inAddress {
 		switch chosen := terms.Delivery.Chosen(); {
 		case chosen >= 0:

@@ -121,10 +121,10 @@ func expectationOf(order commerce.Order) expectation {
 	delivery := order.Terms.Delivery
 	if chosen := delivery.Chosen(); order.Quote.NeedsShipping && chosen >= 0 {
 		option, _ := order.Quote.Option(delivery.ShippingOption)
-		expected.MethodType, expected.Description = "shipping", option.Title
+		expected.MethodType, expected.Description = "shipping", cmp.Or(option.Title, option.ID)
 		expected.Destination = postalAddressOf(delivery.Destinations[chosen].Address)
-		if option.Description != "" {
-			expected.Description += ": " + option.Description
+		if description := descriptionOf(option); description != "" {
+			expected.Description += ": " + description
 		}
 	}
 	return expected

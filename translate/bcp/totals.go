@@ -2,8 +2,6 @@ package bcp
 
 import (
 	"cmp"
-	"net/url"
-	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 )
@@ -55,17 +53,4 @@ func lineTotals(priced commerce.QuotedItem) []total {
 		totals = append(totals, total{Type: "items_discount", Amount: -priced.Discount})
 	}
 	return append(totals, total{Type: "total", Amount: priced.Subtotal - priced.Discount})
-}
-
-// webURL returns a shop's link in a form that passes as a URI, or nothing if it
-// is not an absolute web address.
-func webURL(text string) string {
-	address, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || address.Host == "" || (address.Scheme != "https" && address.Scheme != "http") {
-		return ""
-	}
-	if strings.ContainsFunc(address.RawQuery, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"<>\^{|}`, r) }) {
-		address.RawQuery = address.Query().Encode()
-	}
-	return address.String()
 }
