@@ -80,6 +80,9 @@ func exchange(transport http.RoundTripper, request *http.Request) (Reply, error)
 		return Reply{}, err
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusSwitchingProtocols {
+		return Reply{}, errors.New("the reply is HTTP 101") // its body is the bare connection, which heeds no deadline
+	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxReplySize+1))
 	if err != nil {
 		return Reply{}, fmt.Errorf("reading the reply: %w", err)

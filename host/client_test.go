@@ -71,6 +71,11 @@ func TestARequestThatMayHaveArrivedIsNotMarked(t *testing.T) {
 		"a huge answer": func(w http.ResponseWriter, _ *http.Request, _ func()) {
 			_, _ = w.Write(make([]byte, host.MaxReplySize+1))
 		},
+		"a switch of protocols": func(w http.ResponseWriter, _ *http.Request, _ func()) {
+			w.Header().Set("Connection", "Upgrade")
+			w.Header().Set("Upgrade", "websocket")
+			w.WriteHeader(http.StatusSwitchingProtocols)
+		},
 		"the caller gives up": func(_ http.ResponseWriter, r *http.Request, giveUp func()) {
 			giveUp()
 			<-r.Context().Done()
