@@ -32,7 +32,12 @@ const (
 
 // Paid reports whether the shop has taken the payment and still has it.
 func (s OrderStatus) Paid() bool {
-	return s == OrderPaid || s == OrderShipped || s == OrderDelivered
+	return s == OrderPaid || s.Sent()
+}
+
+// Sent reports whether the goods have left the shop.
+func (s OrderStatus) Sent() bool {
+	return s == OrderShipped || s == OrderDelivered
 }
 
 // Undone reports whether the shop has called the order off.

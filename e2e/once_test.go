@@ -2,10 +2,14 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
+	"fmt"
 	"net/http"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/testenv/nodesig"
 )
 
 func TestEveryWriteSentTwiceGivesOneReplyAcrossARestart(t *testing.T) {
@@ -47,6 +51,36 @@ func TestAKeyBelongsToOneRequestOfOnePlatform(t *testing.T) {
 	p.send(p.signed(http.MethodPost, sessions+"/"+first+"/cancel", nil, key)).expect("status", "canceled")
 	p.send(p.signed(http.MethodPost, sessions+"/"+second+"/cancel", nil, key)).expectError(409, "idempotency_conflict", "")
 	p.get(sessions+"/"+second).expect("status", "ready_for_complete")
+}
+
+// Ed25519 has no chance in it, so a new request can have an old one's signature.
+func TestARepeatedSignatureWithNoKeyNeverShowsAnOldCheckout(t *testing.T) {
+	peer := nodesig.Start(t)
+	p, key := startSite(t).newPlatform(), peer.NewKey(t, "EdDSA")
+	p.profile["keys"] = []jsontext.Value{key.PublicJWK}
+	send := func(method, path string, quantity int, params ...string) reply {
+		request, _ := p.unsigned(method, path, object{"line_items": []object{line("ebook", quantity)}}, "")
+		peer.SignRequest(t, key, request, nodesig.SignOptions{
+			Components: []string{"@method", "@authority", "@path", "bcp-agent", "content-digest", "content-type"},
+			Params:     append(params, "keyid"),
+		})
+		return p.send(request)
+	}
+	send(http.MethodPost, sessions, 1).expectError(400, "invalid_request", "Idempotency-Key")
+
+	sameSecond := fmt.Sprint("created=", time.Now().Unix())
+	path := sessions + "/" + send(http.MethodPost, sessions, 1, sameSecond).text("id")
+	send(http.MethodPut, path, 2, sameSecond)
+	send(http.MethodPut, path, 2, sameSecond).expect("line_items/0/quantity", "2")
+	send(http.MethodPut, path, 9, sameSecond)
+	send(http.MethodPut, path, 2, sameSecond).expectError(409, "idempotency_conflict", "written since")
+}
+
+func TestTwoKeysAreRefused(t *testing.T) {
+	p := startSite(t).newPlatform()
+	request := p.signed(http.MethodPost, sessions, ebook, newKey())
+	request.Header.Add("Idempotency-Key", newKey())
+	p.send(request).expectError(400, "invalid_request", "only once")
 }
 
 // inParallel returns what each of 12 requests got in the end.

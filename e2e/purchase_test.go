@@ -159,7 +159,7 @@ func TestProblemsPointIntoTheResponse(t *testing.T) {
 	card := object{"handler_id": "card", "type": "card", "credential": object{"type": "token", "token": "tok_secret"}}
 	for _, instruments := range [][]object{{}, {card}, {instrument, instrument}} {
 		refused := p.send(p.signed(http.MethodPost, sessions+"/"+id+"/complete", object{"payment": object{"instruments": instruments}}, newKey()))
-		refused.expect("status", "ready_for_complete", "payment", "").expectProblems("payment_failed recoverable $.payment.instruments")
+		refused.expect("status", "ready_for_complete", "payment", "").expectProblems("payment_refunded $.payment.instruments", "payment_failed recoverable $.payment.instruments")
 		if bytes.Contains(refused.body, []byte("tok_secret")) {
 			t.Error("a credential was echoed")
 		}
@@ -209,7 +209,7 @@ func TestStrayMoneyIsRefundedAtTheBank(t *testing.T) {
 		return charges[0].Refunded == 1999 && charges[1].Refunded == 1000
 	})
 	s.awaitOrders("canceled 1999, canceled 1999")
-	p.get(sessions + "/" + short.text("id")).expectProblems("payment_failed recoverable $.payment.instruments")
+	p.get(sessions + "/" + short.text("id")).expectProblems("payment_refunded $.payment.instruments", "payment_failed recoverable $.payment.instruments")
 }
 
 func TestSessionsAndChargesExpire(t *testing.T) {

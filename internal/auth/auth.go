@@ -33,6 +33,9 @@ type Caller struct {
 	// SignatureIDs has a value for each valid signature that a replay of the
 	// request cannot change.
 	SignatureIDs [][]byte
+	// Repeatable is true if one of them comes out the same whenever the same
+	// request is signed.
+	Repeatable bool
 }
 
 // Authenticator authenticates the requests to one shop.
@@ -97,6 +100,7 @@ func (a *Authenticator) verifyAll(message Message, signatures []signature, platf
 		}
 		caller.Identity = platform.URL.String()
 		caller.SignatureIDs = append(caller.SignatureIDs, signature.id())
+		caller.Repeatable = caller.Repeatable || signature.repeatable(platform.Profile)
 	}
 	return caller, failures
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/dunglas/httpsfv"
 
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/negotiation"
 )
 
 // Anyone can have a signature checked, so the work is bounded. Each signature
@@ -126,3 +127,12 @@ func (s signature) repeated() (string, bool) {
 // id is the first half of the value. Anyone can turn an ECDSA signature (r, s)
 // into the equally valid (r, −s), so the second half identifies nothing.
 func (s signature) id() []byte { return s.value[:len(s.value)/2] }
+
+// repeatable reports whether a valid signature holds neither time nor chance.
+func (s signature) repeatable(profile *negotiation.Profile) bool {
+	keyID, _ := parameter[string](s, "keyid")
+	key, _ := profile.Key(keyID)
+	_, created := s.input.Params.Get("created")
+	_, nonce := s.input.Params.Get("nonce")
+	return key.Algorithm == "ed25519" && !created && !nonce
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -16,11 +15,15 @@ import (
 // callPSP calls the PSP about an attempt, but never another account's.
 func (r *run) callPSP(a *store.Attempt, operation string, do func(context.Context) error) error {
 	return r.call(ThePSP, operation, func(ctx context.Context) error {
-		if r.Pix == nil || r.Pix.Account().ID != a.Account {
+		if !r.hasAccountOf(a) {
 			return commerce.Fail(commerce.Misconfigured, fmt.Errorf("the charge belongs to PSP account %s, which is no longer configured: put it back", a.Account))
 		}
 		return do(ctx)
 	})
+}
+
+func (r *run) hasAccountOf(a *store.Attempt) bool {
+	return r.Pix != nil && r.Pix.Account().ID == a.Account
 }
 
 func chargeKey(a *store.Attempt) pix.ChargeKey {
@@ -29,6 +32,10 @@ func chargeKey(a *store.Attempt) pix.ChargeKey {
 
 // issueCharge gets the attempt its one charge.
 func (r *run) issueCharge(a *store.Attempt) error {
+	if !r.hasAccountOf(a) {
+		r.end(a, chargeFailed) // nobody has seen a code, so a new attempt can take the new account
+		return nil
+	}
 	a.ChargeState = store.Requested
 	if err := r.save(); err != nil {
 		return err
@@ -72,46 +79,19 @@ func (r *run) issueCharge(a *store.Attempt) error {
 func (r *run) readCharge(a *store.Attempt) (charge pix.Charge, err error) {
 	err = r.callPSP(a, "read charge", func(ctx context.Context) (err error) {
 		charge, err = r.Pix.Charge(ctx, chargeKey(a))
-		if errors.Is(err, pix.ErrNoCharge) && a.ChargeState == store.Requested {
-			charge, err = pix.Charge{Closed: true}, nil
+		switch {
+		case !errors.Is(err, pix.ErrNoCharge):
+			return err
+		case a.ChargeState == store.Requested:
+			charge = pix.Charge{Closed: true}
+			return nil
 		}
-		return err
+		return commerce.Fail(commerce.Misconfigured, fmt.Errorf("%w, though it issued it: if the key has moved to another PSP or environment, put that one back", pix.ErrNoCharge))
 	})
 	if err == nil {
 		r.takeIn(a, charge)
 	}
 	return charge, err
-}
-
-// takeIn records each new payment. One of the right amount pays for the order if
-// the attempt still wants one; every other goes back.
-func (r *run) takeIn(a *store.Attempt, charge pix.Charge) {
-	for _, payment := range charge.Payments {
-		if slices.ContainsFunc(a.Payments, func(known store.Payment) bool { return known.ID == payment.ID }) {
-			continue
-		}
-		a.Payments = append(a.Payments, store.Payment{ID: payment.ID, Amount: payment.Amount, PaidAt: payment.PaidAt})
-		kept := payment.Amount - payment.Returned
-		switch {
-		case a.PaymentID != "":
-			r.refund(a, payment.ID, kept, "paid twice")
-		case !isLive(a) && a.Phase != store.Voiding:
-			r.refund(a, payment.ID, kept, "paid late")
-		case payment.Amount != a.Amount || payment.Returned != 0:
-			r.refund(a, payment.ID, kept, "wrong amount")
-		default:
-			a.PaymentID, r.c.Notices = payment.ID, nil
-			r.enter(a, store.Paid)
-		}
-	}
-	if a.Phase != store.Open {
-		return
-	}
-	if len(a.Payments) > 0 {
-		r.end(a, wrongAmount)
-	} else if charge.Closed {
-		r.end(a, chargeFailed)
-	}
 }
 
 // closeCharge removes the charge and then reads it, since it may have been paid
@@ -126,6 +106,11 @@ func (r *run) closeCharge(a *store.Attempt) error {
 	}
 	removeErr := r.callPSP(a, "remove charge", func(ctx context.Context) error { return r.Pix.RemoveCharge(ctx, chargeKey(a)) })
 	charge, err := r.readCharge(a)
+	// A code that nobody was shown cannot be paid, whatever the PSP says.
+	if a.ChargeState == store.Requested && a.Phase == store.Voiding && r.broken == nil {
+		r.enter(a, store.Releasing)
+		return nil
+	}
 	if err != nil || a.Phase == store.Paid {
 		return err
 	}
@@ -144,7 +129,9 @@ func (r *run) closeCharge(a *store.Attempt) error {
 
 // pollCharge reads the charge and schedules the next read.
 func (r *run) pollCharge(a *store.Attempt) {
-	if _, err := r.readCharge(a); err != nil {
+	_, err := r.readCharge(a)
+	watched := a.Phase != store.Open && r.Now().Sub(a.QuietSince) >= watchFor
+	if err != nil && a.ChargeState == store.Exists && !watched {
 		r.retryLater(&a.ChargePoll, a.Reference, kindChargeUnreadable, err)
 		return
 	}

@@ -57,6 +57,11 @@ type Request struct {
 // ErrBusy is returned when a checkout's lease did not come free in time.
 var ErrBusy = errors.New("the checkout is busy")
 
+// ErrOvertaken is returned for a write that has no key of its own and repeats an
+// earlier one, when another has come between them. Running it could be a replay's
+// doing, and the earlier reply would show a checkout that is no longer so.
+var ErrOvertaken = errors.New("the request repeats one that a later write has overtaken")
+
 // Party is somebody whom the engine calls.
 type Party string
 

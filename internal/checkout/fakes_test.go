@@ -54,6 +54,11 @@ func (w *world) fail(operation string, faults ...fault) {
 	w.faults[operation] = append(w.faults[operation], faults...)
 }
 
+// keepFailing lasts until the faults are cleared.
+func (w *world) keepFailing(operation string, how fault) {
+	w.fail(operation, slices.Repeat([]fault{how}, 10_000)...)
+}
+
 func (w *world) setClock(to time.Time) {
 	w.now = to
 	w.delayed = slices.DeleteFunc(w.delayed, func(effect delayedEffect) bool {
@@ -194,7 +199,11 @@ func (s *fakeShop) Find(_ context.Context, purchase adapters.Purchase) (order co
 
 func (s *fakeShop) Order(_ context.Context, purchase adapters.Purchase) (order commerce.ShopOrder, err error) {
 	err = s.call("order", func() error {
-		order = s.order(purchase.Reference).ShopOrder
+		found := s.order(purchase.Reference)
+		if found == nil {
+			return commerce.Fail(commerce.Misconfigured, errors.New("HTTP 404"))
+		}
+		order = found.ShopOrder
 		return nil
 	})
 	return order, err

@@ -10,9 +10,13 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
-// followFor is how long after its last change an order that has not been
-// delivered is still polled. The shop's webhooks are heeded for ever.
-const followFor = 45 * 24 * time.Hour
+// How long after its last change an order is still polled. The shop's webhooks
+// are heeded for ever.
+const (
+	followFor = 45 * 24 * time.Hour
+	// followDeliveredFor is added to the days in which the buyer may withdraw.
+	followDeliveredFor = 7 * 24 * time.Hour
+)
 
 // pollOrder reads the shop's order and schedules the next read.
 func (r *run) pollOrder(a *store.Attempt) {
@@ -22,9 +26,10 @@ func (r *run) pollOrder(a *store.Attempt) {
 	}
 	order, err := r.readOrder(a)
 	if err != nil {
-		r.retryLater(&a.OrderPoll, a.Reference, kindOrderUnreadable, err)
-		if r.Now().Sub(a.QuietSince) > followFor {
-			a.OrderPoll.DueAt = time.Time{}
+		if a.Phase == store.Settled && r.Now().Sub(a.QuietSince) >= r.followTime() {
+			r.stop(&a.OrderPoll, a.Reference, kindOrderUnreadable)
+		} else {
+			r.retryLater(&a.OrderPoll, a.Reference, kindOrderUnreadable, err)
 		}
 		return
 	}
@@ -40,20 +45,29 @@ func (r *run) pollOrder(a *store.Attempt) {
 func (r *run) scheduleOrderPoll(a *store.Attempt) {
 	now := r.Now()
 	quiet, shortest := now.Sub(a.QuietSince), r.Config.Polling.Order.Std()
-	a.OrderPoll.DueAt = time.Time{}
+	readable := a.OrderState == store.Exists && r.canReadOrders()
 	switch {
-	case a.OrderState != store.Exists || !r.canReadOrders():
-	case a.Phase == store.Open:
+	case readable && a.Phase == store.Open:
 		a.OrderPoll.DueAt = now.Add(pause(quiet/4, shortest, 2*time.Minute))
-	case a.Phase == store.Settled && quiet < followFor && !r.orderHasEnded():
+	case readable && a.Phase == store.Settled && quiet < r.followTime():
 		a.OrderPoll.DueAt = now.Add(pause(quiet/4, shortest, time.Hour))
+	default:
+		r.stop(&a.OrderPoll, a.Reference, kindOrderUnreadable)
 	}
 }
 
-func (r *run) orderHasEnded() bool {
-	return slices.ContainsFunc(r.c.Order.Events, func(event commerce.OrderEvent) bool {
-		return event.Status == commerce.OrderDelivered || event.Status.Undone()
-	})
+func (r *run) followTime() time.Duration {
+	switch {
+	case r.orderIsUndone():
+		return 0
+	case r.c.PlacedOrder().Reached(commerce.OrderDelivered):
+		return time.Duration(r.Config.Withdrawal.Days)*24*time.Hour + followDeliveredFor
+	}
+	return followFor
+}
+
+func (r *run) orderIsUndone() bool {
+	return slices.ContainsFunc(r.c.Order.Events, func(event commerce.OrderEvent) bool { return event.Status.Undone() })
 }
 
 // follow adds to a paid order's events whatever is new in the shop, and tells
@@ -69,7 +83,7 @@ func (r *run) follow(a *store.Attempt, order commerce.ShopOrder) {
 		lastShipment = shipment
 		known := slices.ContainsFunc(events, func(event commerce.OrderEvent) bool { return event.Shipment == shipment })
 		// Until the shop says so, a tracking code is only a printed label.
-		if !known && (order.Status == commerce.OrderShipped || order.Status == commerce.OrderDelivered) {
+		if !known && order.Status.Sent() {
 			add(commerce.OrderShipped, shipment)
 		}
 	}
@@ -79,7 +93,7 @@ func (r *run) follow(a *store.Attempt, order commerce.ShopOrder) {
 			add(order.Status, lastShipment)
 		case commerce.OrderCanceled, commerce.OrderRefunded:
 			add(order.Status, commerce.Shipment{})
-			if a.Amount > 0 {
+			if a.Amount > a.Returned && !r.orderIsUndone() {
 				r.raise(a.Reference, kindPaidOrderUndone, fmt.Sprintf(
 					"Order %s is %s in the shop, and the gateway has not returned its Pix of %s (%s). Refund it at the PSP unless that is done.",
 					a.ShopOrderID, order.Status, a.Amount, a.PaymentID))

@@ -14,11 +14,15 @@ import (
 // still held: a repeated call could restock twice or revive a cancelled order.
 func (r *run) moveOrder(a *store.Attempt, operation adapters.Operation, to commerce.OrderStatus,
 	do func(context.Context, adapters.Purchase) error) (commerce.ShopOrder, error) {
-	// An order that was placed after the payment is paid from the start.
-	moved := func(order commerce.ShopOrder) bool {
-		return (a.PlaceFirst && order.Status.Paid()) || order.Status.Undone()
-	}
 	began := r.Now()
+	moved := func(order commerce.ShopOrder) bool {
+		if order.Status.Undone() {
+			// A payment of ours that is still on its way could revive it.
+			return to != commerce.OrderPaid || !began.Before(a.UnsureUntil)
+		}
+		// An order that was placed after the payment is paid from the start.
+		return order.Status.Sent() || (a.PlaceFirst && order.Status.Paid())
+	}
 	order, err := r.readOrder(a)
 	if err != nil || moved(order) {
 		return order, err

@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"context"
+	"slices"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/store"
@@ -56,6 +57,9 @@ func (e *Engine) Complete(ctx context.Context, request Request, id string, chang
 	return e.write(ctx, request, id, func(r *run) error {
 		if open, err := r.catchUp(); err != nil || !open {
 			return r.reportClosed(err)
+		}
+		if r.reportFallenThrough() {
+			return nil
 		}
 		choice := commerce.PixChoice{}
 		if change.Pix != nil {
@@ -143,6 +147,24 @@ func (r *run) keepAttempt(terms commerce.Terms) (bool, error) {
 	r.c.Terms = terms
 	err := r.advance(a)
 	return unfinished(r.c) != nil || isPaid(r.c), err
+}
+
+// reportFallenThrough answers the first call to complete an attempt that has been
+// cancelled or refunded meanwhile. An agent that chose Pix earlier means "the
+// buyer has paid" by it, not "order again".
+func (r *run) reportFallenThrough() bool {
+	if len(r.c.Attempts) == 0 {
+		return false
+	}
+	a, notices := r.c.Attempts[len(r.c.Attempts)-1], slices.Concat(r.c.Notices, r.earlierNotices)
+	i := slices.IndexFunc(notices, func(notice commerce.Problem) bool {
+		return notice == wrongAmount || notice == paymentReturned || notice == orderCanceled
+	})
+	if a.Phase != store.Void || a.CompleteCalled || i < 0 {
+		return false
+	}
+	a.CompleteCalled, r.c.Notices = true, notices[i:i+1]
+	return true
 }
 
 // checkPayment reads the charge for an agent that says it is time.

@@ -83,7 +83,7 @@ func TestMoneyThatPaysForNothingGoesBack(t *testing.T) {
 			id, charge := r.charged()
 			r.psp.pay(charge, amount)
 			r.pass(time.Minute)
-			r.expect(r.get(id), commerce.Ready, commerce.CodePaymentFailed)
+			r.expect(r.get(id), commerce.Ready, refundNotice, commerce.CodePaymentFailed)
 			r.expectOrders(canceled)
 			r.expectRefunded(amount)
 		}
@@ -104,7 +104,7 @@ func TestMoneyThatPaysForNothingGoesBack(t *testing.T) {
 		r.pass(time.Hour)
 		r.psp.pay(charge, 1999)
 		r.pass(2 * time.Hour)
-		r.expect(r.get(id), commerce.Completed)
+		r.expect(r.get(id), commerce.Completed, refundNotice)
 		r.expectOrders(paid)
 		r.expectRefunded(1999)
 	})
@@ -114,7 +114,7 @@ func TestMoneyThatPaysForNothingGoesBack(t *testing.T) {
 		r.must(r.update(id, commerce.Change{Buyer: &commerce.Buyer{FirstName: "Bia"}, MergeBuyer: true, Pix: choosePix.Pix}))
 		r.psp.pay(first, 1999)
 		r.pass(time.Minute)
-		r.expect(r.get(id), commerce.Ready)
+		r.expect(r.get(id), commerce.Ready, refundNotice)
 		r.expectOrders(canceled, held)
 		r.expectRefunded(1999)
 	})
@@ -125,7 +125,7 @@ func TestMoneyThatPaysForNothingGoesBack(t *testing.T) {
 		r.pass(23 * time.Hour)
 		r.psp.pay(charge, 1999)
 		r.pass(6 * time.Hour)
-		r.expect(r.get(id), commerce.Canceled)
+		r.expect(r.get(id), commerce.Canceled, refundNotice)
 		r.expectRefunded(1999)
 	})
 	t.Run("for an order that the shop has cancelled", func(t *testing.T) {
@@ -134,7 +134,7 @@ func TestMoneyThatPaysForNothingGoesBack(t *testing.T) {
 		r.shop.cancel(r.shop.orders[0])
 		r.psp.pay(charge, 1999)
 		r.pass(time.Minute)
-		r.expect(r.get(id), commerce.Ready, commerce.CodePaymentFailed)
+		r.expect(r.get(id), commerce.Ready, refundNotice, commerce.CodePaymentFailed)
 		r.expectOrders(canceled)
 		r.expectRefunded(1999)
 	})
@@ -262,7 +262,7 @@ func TestAnOrderIsFollowedUntilNothingIsOpen(t *testing.T) {
 	if len(events) != 2 || events[0].Status != commerce.OrderShipped || events[0].Shipment != parcel || events[1].Status != commerce.OrderDelivered {
 		t.Errorf("events %+v; want shipped with its parcel, then delivered", events)
 	}
-	r.pass(30 * time.Hour)
+	r.pass(15 * 24 * time.Hour)
 	if jobAt := r.stored(id).JobAt; !jobAt.IsZero() {
 		t.Errorf("a job is still queued, for %v", jobAt)
 	}

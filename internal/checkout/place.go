@@ -45,7 +45,9 @@ func (r *run) place(a *store.Attempt) (order commerce.ShopOrder, err error) {
 // counts only if the look-up began after the shop's settling time.
 func (r *run) lookUp(a *store.Attempt) (commerce.ShopOrder, error) {
 	if r.Shop.Finder == nil {
-		a.Stuck = true
+		if !a.Stuck {
+			a.Stuck, a.Work.Flagged = true, false // news, even to an operator who knows of earlier failures
+		}
 		return commerce.ShopOrder{}, shopFailure(adapters.OpFind, commerce.Misconfigured, errors.New(
 			"the adapter cannot find orders, so it is unknown whether this one was placed: look for its reference in the shop"))
 	}
@@ -57,6 +59,9 @@ func (r *run) lookUp(a *store.Attempt) (commerce.ShopOrder, error) {
 		return order, err
 	case found:
 		placed(a, order)
+		if a.Phase == store.Paid && order.Status == commerce.OrderHeld {
+			r.raise(a.Reference, kindOrderUnpaid, "Order "+order.ID+" was paid by Pix, but placing it broke off and the shop shows it unpaid. Mark it paid there.")
+		}
 		return order, nil
 	case began.Before(a.UnsureUntil):
 		return order, r.stillUnsure(a, adapters.OpPlace)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
 // How a payment stands.
@@ -102,6 +103,16 @@ func totalChanged(shown, now commerce.Money) commerce.Problem {
 	return commerce.Problem{
 		Code: "total_changed", Field: commerce.FieldTotal,
 		Message: fmt.Sprintf("O total mudou de %s para %s e nada foi cobrado. Se o comprador concordar, selecione Pix ou conclua novamente.", shown, now),
+	}
+}
+
+func moneyBack(refund *store.Refund) commerce.Problem {
+	message := "Um pagamento de %s não valeu para esta compra e será devolvido."
+	if refund.Status == store.RefundDone {
+		message = "Um pagamento de %s não valeu para esta compra e foi devolvido."
+	}
+	return commerce.Problem{
+		Code: "payment_refunded", Severity: commerce.Warning, Field: commerce.FieldPayment, Message: fmt.Sprintf(message, refund.Amount),
 	}
 }
 

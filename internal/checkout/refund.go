@@ -44,8 +44,7 @@ func (r *run) pursueRefund(a *store.Attempt, refund *store.Refund) {
 		r.retryLater(&refund.Schedule, refund.ID, kindRefundStalled, err)
 		return
 	}
-	r.succeeded(&refund.Schedule, refund.ID, kindRefundStalled)
-	refund.Schedule.DueAt = time.Time{}
+	r.stop(&refund.Schedule, refund.ID, kindRefundStalled)
 	switch outcome.Status {
 	case pix.RefundDone:
 		refund.Status = store.RefundDone

@@ -11,7 +11,12 @@ import (
 // release cancels the order of an attempt that will not be paid.
 func (r *run) release(a *store.Attempt) error {
 	if a.OrderState == store.Requested {
-		if _, err := r.lookUp(a); err != nil && !errors.Is(err, errNeverPlaced) {
+		_, err := r.lookUp(a)
+		switch {
+		case a.Stuck && isOver(r.c, r.Now()):
+			// No second order can follow now, so the attempt gives up its share of the budgets.
+			r.raise(a.Reference, kindOrderLeft, "An unpaid order with this reference may have been placed, and the adapter cannot find orders. If it is in the shop, cancel it.")
+		case err != nil && !errors.Is(err, errNeverPlaced):
 			return err
 		}
 	}

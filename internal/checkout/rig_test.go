@@ -271,6 +271,14 @@ func (r *rig) expectAttention(want ...string) {
 	}
 }
 
+// closeCases is the operator's doing.
+func (r *rig) closeCases(kind string) {
+	r.t.Helper()
+	if err := r.engine.Store.ResolveAll(r.t.Context(), kind); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
 func (r *rig) expectRefunded(want commerce.Money) {
 	r.t.Helper()
 	if got := r.psp.refunded(); got != want {
@@ -299,4 +307,6 @@ const (
 	held     = commerce.OrderHeld
 	paid     = commerce.OrderPaid
 	canceled = commerce.OrderCanceled
+
+	refundNotice = "payment_refunded"
 )

@@ -27,6 +27,8 @@ type run struct {
 	pending store.Commit
 	// remarks are problems that belong to this request's reply alone.
 	remarks []commerce.Problem
+	// earlierNotices are those that the checkout had when this request came.
+	earlierNotices []commerce.Problem
 	// broken is the first failed commit. What is in memory may then be ahead of
 	// the database, so the run makes no further call and no further commit.
 	broken error
@@ -105,7 +107,7 @@ func (r *run) commit(commit store.Commit) error {
 		return err
 	}
 	for _, attention := range commit.Attention {
-		if !attention.Resolved {
+		if !attention.Resolved && !attention.Known {
 			attention.Log(r.Logger)
 		}
 	}
@@ -157,6 +159,10 @@ func (r *run) logFailure(failure *CallError) {
 // raise asks for the operator's attention, with the next commit.
 func (r *run) raise(subject, kind, detail string) {
 	r.pending.Attention = append(r.pending.Attention, store.Attention{CheckoutID: r.c.ID, Subject: subject, Kind: kind, Detail: detail})
+}
+
+func (r *run) resolve(subject, kind string) {
+	r.pending.Attention = append(r.pending.Attention, store.Attention{CheckoutID: r.c.ID, Subject: subject, Kind: kind, Resolved: true})
 }
 
 func (r *run) remark(problems ...commerce.Problem) {

@@ -20,6 +20,10 @@ const (
 	kindOrderLeft        = "order_not_canceled"
 	kindTotalEdited      = "order_total_edited"
 	kindPaidOrderUndone  = "paid_order_undone"
+	kindOrderMissing     = "order_missing"
+	kindOrderUnpaid      = "order_not_marked_paid"
+	kindPaidElsewhere    = "order_already_paid"
+	kindPaymentReturned  = "payment_returned"
 )
 
 // failuresBeforeAttention take about a quarter of an hour.
@@ -40,18 +44,27 @@ func (r *run) retryLater(schedule *store.Schedule, subject, kind string, err err
 	wait := pause(time.Second<<min(schedule.Failures, 20), time.Second, longest)
 	schedule.DueAt = r.Now().Add(max(wait, min(failure.RetryAfter, time.Hour)))
 	schedule.Failures++
-	if !schedule.Flagged && (failure.Kind == commerce.Misconfigured || schedule.Failures >= failuresBeforeAttention) {
+	if schedule.Flagged || failure.Kind == commerce.Misconfigured || schedule.Failures >= failuresBeforeAttention {
+		// The operator acts on the detail, so it is always the latest failure.
+		r.pending.Attention = append(r.pending.Attention, store.Attention{
+			CheckoutID: r.c.ID, Subject: subject, Kind: kind, Detail: err.Error(), Known: schedule.Flagged,
+		})
 		schedule.Flagged = true
-		r.raise(subject, kind, err.Error())
 	}
 }
 
 // succeeded forgets a schedule's failures.
 func (r *run) succeeded(schedule *store.Schedule, subject, kind string) {
 	if schedule.Flagged {
-		r.pending.Attention = append(r.pending.Attention, store.Attention{CheckoutID: r.c.ID, Subject: subject, Kind: kind, Resolved: true})
+		r.resolve(subject, kind)
 	}
 	schedule.Failures, schedule.Flagged = 0, false
+}
+
+// stop ends a schedule, and with it any case that its failures have raised.
+func (r *run) stop(schedule *store.Schedule, subject, kind string) {
+	r.succeeded(schedule, subject, kind)
+	schedule.DueAt = time.Time{}
 }
 
 // pause holds a wanted pause between its bounds, and lengthens it by up to a

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
@@ -11,6 +12,12 @@ import (
 // deliver gets the shop to take a payment. If it will not, the money goes back:
 // an order that the shop has cancelled is not revived.
 func (r *run) deliver(a *store.Attempt) error {
+	// While the shop was failing, the merchant may have returned the money.
+	if a.Work.Failures > 0 && a.ChargeState == store.Exists {
+		if r.pollCharge(a); a.Phase != store.Paid {
+			return nil
+		}
+	}
 	// The payment is stored before the shop is even read, so that the agent
 	// cannot be shown the charge again while the shop is slow.
 	if err := r.save(); err != nil {
@@ -24,7 +31,7 @@ func (r *run) deliver(a *store.Attempt) error {
 		return err
 	case order.Status.Undone():
 		r.giveBack(a, "the shop cancelled the order")
-	case !a.PlaceFirst && order.Total != a.Amount:
+	case !a.PlaceFirst && order.Total != a.Amount && !order.Status.Sent():
 		r.giveBack(a, "the shop placed the order at another total")
 	default:
 		r.settle(a, order)
@@ -39,11 +46,20 @@ func (r *run) takePayment(a *store.Attempt) (commerce.ShopOrder, error) {
 	if r.Shop.PaymentMarker == nil {
 		return commerce.ShopOrder{}, lacks(adapters.OpMarkPaid)
 	}
-	return r.moveOrder(a, adapters.OpMarkPaid, commerce.OrderPaid, r.Shop.PaymentMarker.MarkPaid)
+	told := !a.UnsureUntil.IsZero()
+	order, err := r.moveOrder(a, adapters.OpMarkPaid, commerce.OrderPaid, func(ctx context.Context, purchase adapters.Purchase) error {
+		told = true
+		return r.Shop.PaymentMarker.MarkPaid(ctx, purchase)
+	})
+	if err == nil && !told && order.Status.Paid() && a.Amount > 0 {
+		r.raise(a.Reference, kindPaidElsewhere, fmt.Sprintf(
+			"Order %s was already paid in the shop when its Pix of %s (%s) came. If the buyer paid twice, refund one payment.", a.ShopOrderID, a.Amount, a.PaymentID))
+	}
+	return order, err
 }
 
 func (r *run) giveBack(a *store.Attempt, reason string) {
-	r.refund(a, a.PaymentID, a.Amount, reason)
+	r.refund(a, a.PaymentID, a.Amount-a.Returned, reason)
 	r.c.Notices = []commerce.Problem{paymentReturned}
 	if a.Amount == 0 {
 		r.c.Notices = []commerce.Problem{orderCanceled}

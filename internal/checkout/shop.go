@@ -71,44 +71,6 @@ func (r *run) affect(a *store.Attempt, operation adapters.Operation, do func(con
 	return err
 }
 
-func (r *run) find(a *store.Attempt) (order commerce.ShopOrder, found bool, err error) {
-	err = r.look(adapters.OpFind, func(ctx context.Context) (err error) {
-		order, found, err = r.Shop.Finder.Find(ctx, r.purchase(a))
-		return err
-	})
-	return order, found, err
-}
-
-// look makes a call that only reads. Its refusal says nothing of the order, and
-// must not pass for the refusal of a call with an effect.
-func (r *run) look(operation adapters.Operation, do func(context.Context) error) error {
-	err := r.call(TheShop, string(operation), do)
-	if failedAs(err, commerce.Refused) {
-		return shopFailure(operation, commerce.NothingHappened, commerce.FailureOf(err))
-	}
-	return err
-}
-
-func (r *run) canReadOrders() bool { return r.Shop.OrderReader != nil || r.Shop.Finder != nil }
-
-// readOrder reads a placed order. Where the adapter cannot, the order's status
-// is empty.
-func (r *run) readOrder(a *store.Attempt) (order commerce.ShopOrder, err error) {
-	switch {
-	case r.Shop.OrderReader != nil:
-		err = r.look(adapters.OpOrder, func(ctx context.Context) (err error) {
-			order, err = r.Shop.OrderReader.Order(ctx, r.purchase(a))
-			return err
-		})
-	case r.Shop.Finder != nil:
-		var found bool
-		if order, found, err = r.find(a); err == nil && !found {
-			err = shopFailure(adapters.OpFind, commerce.NothingHappened, errors.New("the shop no longer has order "+a.ShopOrderID))
-		}
-	}
-	return order, err
-}
-
 // errUnsure marks a wait for the shop's settling time, which is no failure.
 var errUnsure = errors.New("an earlier call may still take effect")
 

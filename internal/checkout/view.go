@@ -31,6 +31,11 @@ func (e *Engine) view(c *store.Checkout, remarks ...commerce.Problem) (commerce.
 	view := commerce.Checkout{ID: c.ID, Terms: c.Terms, Quote: c.Quote, ExpiresAt: c.ExpiresAt, Order: c.PlacedOrder(), Problems: remarks}
 	a, now := unfinished(c), e.Now()
 	add := func(problems ...commerce.Problem) { view.Problems = slices.Concat(view.Problems, problems) }
+	for _, attempt := range c.Attempts {
+		for _, refund := range attempt.Refunds {
+			add(moneyBack(refund))
+		}
+	}
 	switch {
 	case c.Order != nil:
 		view.Status = commerce.Completed

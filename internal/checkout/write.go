@@ -27,11 +27,22 @@ func (e *Engine) write(ctx context.Context, request Request, id string, operatio
 	// The lease may have been held by this very request's twin.
 	if reply, err := e.Replay(r.ctx, request.Claim); reply != nil || err != nil {
 		r.abandon()
+		if reply != nil && request.Claim.Inferred && r.c.LastWrite != request.Claim.Request() {
+			return store.Reply{}, ErrOvertaken
+		}
 		return orZero(reply), err
 	}
 	r.caller, r.claim = request.Caller, request.Claim
-	r.c.Platform, r.c.Notices = request.Caller.Platform, nil
+	r.earlierNotices, r.c.Notices = r.c.Notices, nil
+	// Every try of a webhook has the shape that was agreed for the sale.
+	if r.c.Order == nil {
+		r.c.Platform = request.Caller.Platform
+	}
 	if err := operation(r); err != nil {
+		// The agent is not shown the checkout, so it has yet to hear of them.
+		if a := unfinished(r.c); r.c.Notices == nil && (a == nil || !isLive(a)) {
+			r.c.Notices = r.earlierNotices
+		}
 		if finishErr := r.finish(nil); finishErr != nil {
 			return r.afterFailedCommit(finishErr)
 		}
@@ -59,6 +70,7 @@ func (r *run) answer(request Request) (store.Reply, error) {
 		r.abandon()
 		return store.Reply{}, err
 	}
+	r.c.LastWrite = r.claim.Request()
 	var answered *store.Claim
 	if r.claim != nil {
 		answered = new(*r.claim)

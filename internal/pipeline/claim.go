@@ -26,7 +26,11 @@ func claimOf(request Request, caller auth.Caller) (*store.Claim, error) {
 		return nil, protocol.Errorf(protocol.InvalidRequest, "The idempotency key must be at most %d ASCII characters, such as a UUID.", maxKeyLength)
 	case key != "":
 		claim.Keys = []string{"key " + key}
+	case caller.Repeatable:
+		return nil, protocol.Errorf(protocol.InvalidRequest,
+			"Send an Idempotency-Key. An Ed25519 signature with neither created nor nonce cannot tell a new request from an old one.")
 	default:
+		claim.Inferred = true
 		for _, id := range caller.SignatureIDs {
 			claim.Keys = append(claim.Keys, "signature "+hex.EncodeToString(id))
 		}

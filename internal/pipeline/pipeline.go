@@ -125,7 +125,8 @@ func (p *Pipeline) write(ctx context.Context, request Request, write checkout.Re
 	switch {
 	case err != nil:
 		return store.Reply{}, err
-	case earlier != nil:
+	// Whether an inferred repetition still stands, only the checkout can tell.
+	case earlier != nil && (!write.Claim.Inferred || request.Operation == protocol.CreateCheckout):
 		return *earlier, nil
 	case request.Operation == protocol.CreateCheckout:
 		return p.Engine.Create(ctx, write, change)

@@ -56,6 +56,8 @@ func (p *Pipeline) classify(err error) *protocol.Error {
 	switch {
 	case errors.Is(err, store.ErrKeyReused):
 		return protocol.Errorf(protocol.IdempotencyConflict, "This idempotency key was used with another body or another checkout. Use a new key for each new request.")
+	case errors.Is(err, checkout.ErrOvertaken):
+		return protocol.Errorf(protocol.IdempotencyConflict, "This signature was used before, and the checkout has been written since. Send an Idempotency-Key with each write.")
 	case errors.Is(err, checkout.ErrBusy):
 		return &protocol.Error{Code: protocol.CheckoutBusy, Content: "An earlier request is still at work on this checkout." + tryAgain, RetryAfter: time.Second}
 	case !errors.Is(err, context.Canceled):

@@ -16,6 +16,8 @@ type Attention struct {
 	Detail string
 	// Resolved closes the case of this checkout, subject and kind.
 	Resolved bool
+	// Known marks a case that the operator has been told of: only its Detail is new.
+	Known bool
 }
 
 // Log tells the operator of a case that has been raised.

@@ -26,8 +26,20 @@ type Claim struct {
 	// Keys are alternatives: a request with any of them is a repetition.
 	Keys        []string
 	Fingerprint string
+	// Inferred is true if the keys were not chosen by the caller, so that a new
+	// request can have those of an old one. It is not stored.
+	Inferred bool
 	// Reply is nil until the request has an outcome to repeat.
 	Reply *Reply
+}
+
+// Request is the same for all claims that ask for the same thing. It is empty
+// for a nil claim.
+func (c *Claim) Request() string {
+	if c == nil {
+		return ""
+	}
+	return c.Operation + " " + c.Fingerprint
 }
 
 // Reply is a stored answer.

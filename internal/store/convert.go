@@ -31,6 +31,7 @@ func (c *Checkout) document() checkoutDoc {
 		Notices:        each(c.Notices, problems),
 		ShopState:      c.ShopState,
 		Canceled:       c.Canceled,
+		LastWrite:      c.LastWrite,
 	}
 	if o := c.Order; o != nil {
 		doc.Order = &orderDoc{o.ID, o.Label, o.URL, each(o.Events, func(e commerce.OrderEvent) eventDoc {
@@ -60,6 +61,7 @@ func (c *Checkout) fill(doc checkoutDoc) {
 	c.Notices = each(doc.Notices, problems)
 	c.ShopState = doc.ShopState
 	c.Canceled = doc.Canceled
+	c.LastWrite = doc.LastWrite
 	if o := doc.Order; o != nil {
 		c.Order = &Order{o.ID, o.Label, o.URL, each(o.Events, func(e eventDoc) commerce.OrderEvent {
 			return commerce.OrderEvent{Status: e.Status, At: e.At.time(), Shipment: commerce.Shipment(e.Shipment)}
@@ -108,6 +110,7 @@ func (a *Attempt) document() attemptDoc {
 		ShopState:      a.ShopState,
 		UnsureUntil:    toMillis(a.UnsureUntil),
 		Stuck:          a.Stuck,
+		Returned:       a.Returned,
 		ChargeState:    a.ChargeState,
 		Code:           a.Code,
 		PaymentID:      a.PaymentID,
@@ -129,6 +132,7 @@ func (a *Attempt) fill(doc attemptDoc) {
 	a.ShopState = doc.ShopState
 	a.UnsureUntil = doc.UnsureUntil.time()
 	a.Stuck = doc.Stuck
+	a.Returned = doc.Returned
 	a.ChargeState = doc.ChargeState
 	a.Code = doc.Code
 	a.PaymentID = doc.PaymentID

@@ -47,6 +47,7 @@ type checkoutDoc struct {
 	Quote          quoteDoc         `json:"quote"`
 	Problems       []problemDoc     `json:"problems"`
 	Notices        []problemDoc     `json:"notices"`
+	LastWrite      string           `json:"last_write"`
 	ShopState      []byte           `json:"shop_state"`
 	Canceled       bool             `json:"canceled"`
 	Order          *orderDoc        `json:"order"`
@@ -164,23 +165,24 @@ type shipmentDoc struct {
 
 type attemptDoc struct {
 	versioned
-	Deadline       millis      `json:"deadline"`
-	QuietSince     millis      `json:"quiet_since"`
-	CompleteCalled bool        `json:"complete_called"`
-	InstrumentID   string      `json:"instrument_id"`
-	PlaceFirst     bool        `json:"place_first"`
-	OrderState     Existence   `json:"order_state"`
-	OrderLabel     string      `json:"order_label"`
-	OrderURL       string      `json:"order_url"`
-	ShopState      []byte      `json:"shop_state"`
-	UnsureUntil    millis      `json:"unsure_until"`
-	Stuck          bool        `json:"stuck"`
-	ChargeState    Existence   `json:"charge_state"`
-	Code           string      `json:"code"`
-	PaymentID      string      `json:"payment_id"`
-	Work           scheduleDoc `json:"work"`
-	ChargePoll     scheduleDoc `json:"charge_poll"`
-	OrderPoll      scheduleDoc `json:"order_poll"`
+	Deadline       millis         `json:"deadline"`
+	QuietSince     millis         `json:"quiet_since"`
+	CompleteCalled bool           `json:"complete_called"`
+	InstrumentID   string         `json:"instrument_id"`
+	PlaceFirst     bool           `json:"place_first"`
+	OrderState     Existence      `json:"order_state"`
+	OrderLabel     string         `json:"order_label"`
+	OrderURL       string         `json:"order_url"`
+	ShopState      []byte         `json:"shop_state"`
+	UnsureUntil    millis         `json:"unsure_until"`
+	Stuck          bool           `json:"stuck"`
+	ChargeState    Existence      `json:"charge_state"`
+	Code           string         `json:"code"`
+	PaymentID      string         `json:"payment_id"`
+	Returned       commerce.Money `json:"returned"`
+	Work           scheduleDoc    `json:"work"`
+	ChargePoll     scheduleDoc    `json:"charge_poll"`
+	OrderPoll      scheduleDoc    `json:"order_poll"`
 }
 
 type refundDoc struct {

@@ -20,6 +20,8 @@ type Checkout struct {
 	Problems []commerce.Problem
 	// Notices tell how the last attempt ended, until the next write.
 	Notices []commerce.Problem
+	// LastWrite is the Request of the last claim that was answered.
+	LastWrite string
 	// ShopState is the adapter's memory of its quotes.
 	ShopState []byte
 	Canceled  bool
@@ -111,8 +113,10 @@ type Attempt struct {
 	Code        string
 	// PaymentID names the one of Payments that pays for the order.
 	PaymentID string
-	Payments  []Payment
-	Refunds   []*Refund
+	// Returned is how much of that payment has gone back without the gateway.
+	Returned commerce.Money
+	Payments []Payment
+	Refunds  []*Refund
 
 	// Work moves the phase on; the polls watch the charge and the order.
 	Work, ChargePoll, OrderPoll Schedule

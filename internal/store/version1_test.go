@@ -121,7 +121,7 @@ func soldInVersion1() *Checkout {
 		},
 		Problems:  []commerce.Problem{{Code: "discount_code_expired", Severity: commerce.Warning, Field: commerce.FieldCoupon, Key: "VELHO", Message: "Venceu."}},
 		Notices:   []commerce.Problem{{Code: "payment_expired", Field: commerce.FieldPayment, Message: "Expirou."}},
-		ShopState: []byte{0, 1, 255}, Canceled: true,
+		ShopState: []byte{0, 1, 255}, Canceled: true, LastWrite: "cancel f00d",
 		CreatedAt: epoch, ExpiresAt: minute(360), JobAt: minute(30),
 		Order: &Order{ID: "ord_1", Label: "#77", URL: "https://loja.example/77", Events: []commerce.OrderEvent{
 			{Status: commerce.OrderShipped, At: minute(6), Shipment: parcel},
@@ -135,7 +135,7 @@ func soldInVersion1() *Checkout {
 			Units: 2, Approved: true, BuyerKey: "abcd",
 			PlaceFirst: true, OrderState: Exists, ShopOrderID: "77", ShopOrderLabel: "#77", ShopOrderURL: "https://loja.example/77",
 			ShopState: []byte("draft"), UnsureUntil: minute(2), Stuck: true,
-			Account: "bank", ChargeState: Requested, ChargeID: "charge_1", Code: "000201", PaymentID: "E1",
+			Account: "bank", ChargeState: Requested, ChargeID: "charge_1", Code: "000201", PaymentID: "E1", Returned: 5,
 			Payments: []Payment{
 				{ID: "E1", Amount: 9000, PaidAt: minute(3), stored: true},
 				{ID: "E2", Amount: 60, PaidAt: minute(4), stored: true},

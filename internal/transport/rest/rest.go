@@ -49,6 +49,9 @@ func route(response http.Header, path string, message auth.Message) (pipeline.Re
 		response.Set("Allow", allowed)
 		return request, protocol.Errorf(protocol.MethodNotAllowed, "This path takes %s.", allowed)
 	}
+	if len(message.Header.Values("Idempotency-Key")) > 1 {
+		return request, protocol.Errorf(protocol.InvalidRequest, "Send Idempotency-Key only once.")
+	}
 	if len(message.Body) == 0 {
 		return request, nil
 	}

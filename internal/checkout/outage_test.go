@@ -1,0 +1,112 @@
+package checkout
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
+
+// These tests are about failures that last: each must come to an end, or to a
+// case that says how things stand.
+
+func TestAMendedPixKeyLetsTheSaleGoOn(t *testing.T) {
+	r := newRig(t)
+	id := r.ready()
+	r.psp.account = "typo"
+	r.fail("create", misconfigured)
+	r.expectPSPFailure(r.complete(id))
+	r.psp.account = "main"
+	r.expect(r.must(r.complete(id)), commerce.Completing)
+	r.pass(10 * time.Minute)
+	r.expectOrders(canceled, held)
+	r.expectAttention()
+}
+
+func TestACodeThatNobodySawHoldsNoStock(t *testing.T) {
+	r := newRig(t)
+	id := r.ready()
+	for _, operation := range []string{"create", "read", "remove"} {
+		r.keepFailing(operation, down)
+	}
+	r.expectPSPFailure(r.complete(id))
+	r.pass(time.Hour)
+	r.expectOrders(canceled)
+	r.expectAttention()
+}
+
+func TestAChargeThatThePSPNoLongerKnows(t *testing.T) {
+	r := newRig(t)
+	sold, charge := r.charged()
+	r.psp.pay(charge, 1999)
+	r.pass(time.Minute)
+	r.charged()
+	r.psp.charges = nil
+	r.pass(30 * time.Hour)
+	if !r.stored(sold).Attempts[0].ChargePoll.DueAt.IsZero() {
+		t.Error("the settled charge is still polled")
+	}
+	// The open one may have been paid at the PSP that issued it.
+	r.expectOrders(paid, held)
+	r.expectAttention(kindChargeUnreadable, kindStalled)
+	r.expectCase("another PSP or environment")
+}
+
+func TestAnUnconfirmedOrderLeavesTheBudgetWithItsCheckout(t *testing.T) {
+	r := newRig(t, adapters.OpFind)
+	r.engine.Config.Strangers.OpenOrders = 1
+	r.fail("place", lostRequest)
+	r.expect(r.must(r.complete(r.ready())), commerce.Escalated, orderUnconfirmed.Code)
+	r.pass(time.Hour)
+	r.expect(r.must(r.complete(r.ready())), commerce.Escalated, limitReached.Code)
+	r.pass(7 * time.Hour)
+	r.expectAttention(kindOrderLeft)
+	r.charged()
+}
+
+func TestACaseTellsOfTheLatestFailure(t *testing.T) {
+	r := newRig(t, adapters.OpFind, adapters.OpMarkPaid)
+	_, charge := r.charged()
+	r.keepFailing("place", down)
+	r.psp.pay(charge, 1999)
+	r.pass(time.Hour)
+	r.expectCase("nothing happened")
+	clear(r.faults)
+	r.fail("place", lostReply)
+	r.pass(time.Hour)
+	r.expectOrders(paid)
+	r.expectCase("unknown whether this one was placed")
+}
+
+func TestTheCaseOfAnUnreadableOrderEndsWithItsAttempt(t *testing.T) {
+	r := newRig(t)
+	id, _ := r.charged()
+	r.keepFailing("order", misconfigured)
+	r.pass(time.Minute)
+	r.expectAttention(kindOrderUnreadable)
+	clear(r.faults)
+	r.must(r.cancel(id))
+	r.expectAttention()
+}
+
+func TestAPaidOrderThatWasPlacedByHalfNeedsAttention(t *testing.T) {
+	r := newRig(t, adapters.OpMarkPaid, adapters.OpCancel)
+	id, charge := r.charged()
+	r.fail("place", lostReply)
+	r.before["find"] = func() { r.shop.orders[0].Status = held }
+	r.psp.pay(charge, 1999)
+	r.pass(time.Minute)
+	r.expect(r.get(id), commerce.Completed)
+	r.expectAttention(kindOrderUnpaid)
+}
+
+// expectCase checks what the oldest open case says.
+func (r *rig) expectCase(words string) {
+	r.t.Helper()
+	cases, err := r.engine.Store.OpenAttention(r.t.Context())
+	if err != nil || len(cases) == 0 || !strings.Contains(cases[0].Detail, words) {
+		r.t.Fatalf("the cases are %+v (%v); want one that says %q", cases, err, words)
+	}
+}

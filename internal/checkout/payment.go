@@ -1,0 +1,60 @@
+package checkout
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/store"
+	"github.com/caddybcp/caddy-bcp/pix"
+)
+
+// takeIn records each new payment. One of the right amount pays for the order if
+// the attempt still wants one; every other goes back.
+func (r *run) takeIn(a *store.Attempt, charge pix.Charge) {
+	for _, payment := range charge.Payments {
+		if payment.ID == a.PaymentID {
+			r.noticeReturn(a, payment.Returned)
+		}
+		if slices.ContainsFunc(a.Payments, func(known store.Payment) bool { return known.ID == payment.ID }) {
+			continue
+		}
+		a.Payments = append(a.Payments, store.Payment{ID: payment.ID, Amount: payment.Amount, PaidAt: payment.PaidAt})
+		kept := payment.Amount - payment.Returned
+		switch {
+		case a.PaymentID != "":
+			r.refund(a, payment.ID, kept, "paid twice")
+		case !isLive(a) && a.Phase != store.Voiding:
+			r.refund(a, payment.ID, kept, "paid late")
+		case payment.Amount != a.Amount || payment.Returned != 0:
+			r.refund(a, payment.ID, kept, "wrong amount")
+		default:
+			a.PaymentID, r.c.Notices = payment.ID, nil
+			r.enter(a, store.Paid)
+		}
+	}
+	if a.Phase != store.Open {
+		return
+	}
+	if len(a.Payments) > 0 {
+		r.end(a, wrongAmount)
+	} else if charge.Closed {
+		r.end(a, chargeFailed)
+	}
+}
+
+// noticeReturn acts on money of the order's own payment that has gone back
+// without the gateway: by the merchant's hand, or by the bank's.
+func (r *run) noticeReturn(a *store.Attempt, returned commerce.Money) {
+	if returned <= a.Returned || (a.Phase != store.Paid && a.Phase != store.Settled) {
+		return
+	}
+	a.Returned = returned
+	switch {
+	case a.Phase == store.Paid && a.UnsureUntil.IsZero():
+		r.giveBack(a, "the rest was returned at the PSP") // the shop has surely not taken it
+	case a.Phase == store.Paid || !r.orderIsUndone():
+		r.raise(a.Reference, kindPaymentReturned, fmt.Sprintf(
+			"%s of payment %s has gone back at the PSP, and the shop may show the order as paid. Check it before it ships.", returned, a.PaymentID))
+	}
+}
