@@ -209,7 +209,7 @@ func TestStrayMoneyIsRefundedAtTheBank(t *testing.T) {
 		return charges[0].Refunded == 1999 && charges[1].Refunded == 1000
 	})
 	s.awaitOrders("canceled 1999, canceled 1999")
-	p.get(sessions + "/" + short.text("id")).expectProblems("payment_refunded $.payment.instruments", "payment_failed recoverable $.payment.instruments")
+	p.get(sessions+"/"+short.text("id")).expectProblems("payment_refunded $.payment.instruments", "payment_failed recoverable $.payment.instruments")
 }
 
 func TestSessionsAndChargesExpire(t *testing.T) {

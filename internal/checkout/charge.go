@@ -130,10 +130,16 @@ func (r *run) closeCharge(a *store.Attempt) error {
 // pollCharge reads the charge and schedules the next read.
 func (r *run) pollCharge(a *store.Attempt) {
 	_, err := r.readCharge(a)
-	watched := a.Phase != store.Open && r.Now().Sub(a.QuietSince) >= watchFor
-	if err != nil && a.ChargeState == store.Exists && !watched {
-		r.retryLater(&a.ChargePoll, a.Reference, kindChargeUnreadable, err)
-		return
+	if err != nil && a.ChargeState == store.Exists {
+		// A merchant who has changed PSP will not go back for an attempt that is over.
+		moved := errors.Is(err, pix.ErrNoCharge) || !r.hasAccountOf(a)
+		if !moved || a.Phase == store.Open || r.Now().Sub(a.QuietSince) < watchFor {
+			r.retryLater(&a.ChargePoll, a.Reference, kindChargeUnreadable, err)
+			return
+		}
+		if a.PaymentID == "" {
+			r.raise(a.Reference, kindChargeUnwatched, "Removed charge "+a.ChargeID+" can no longer be read. If the PSP that issued it shows a late payment, return it there.")
+		}
 	}
 	r.succeeded(&a.ChargePoll, a.Reference, kindChargeUnreadable)
 	r.scheduleChargePoll(a)

@@ -112,6 +112,8 @@ type fakeShop struct {
 	// surcharge is added to orders but not to quotes.
 	surcharge commerce.Money
 	orders    []*fakeOrder
+	// searchableAt is when Find begins to see orders.
+	searchableAt time.Time
 }
 
 type fakeOrder struct {
@@ -189,7 +191,7 @@ func (s *fakeShop) order(reference string) *fakeOrder {
 
 func (s *fakeShop) Find(_ context.Context, purchase adapters.Purchase) (order commerce.ShopOrder, found bool, err error) {
 	err = s.call("find", func() error {
-		if o := s.order(purchase.Reference); o != nil {
+		if o := s.order(purchase.Reference); o != nil && !s.now.Before(s.searchableAt) {
 			order, found = o.ShopOrder, true
 		}
 		return nil

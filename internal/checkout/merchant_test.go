@@ -34,6 +34,25 @@ func TestCompleteReportsASaleThatFellThroughBeforeItOrdersAgain(t *testing.T) {
 	}
 }
 
+func TestTheRetryOfACompleteThatFailedDoesNotOrderAgain(t *testing.T) {
+	for _, how := range []fault{down, crashBefore} {
+		t.Run(string(how), func(t *testing.T) {
+			r := newRig(t)
+			id := r.ready()
+			r.must(r.update(id, choosePix))
+			r.psp.pay(r.psp.charges[0], 1998)
+			r.key = "complete"
+			r.fail("cancel", how)
+			if _, err := r.complete(id); err == nil {
+				t.Fatal("the first call worked")
+			}
+			r.pass(5 * time.Minute)
+			r.expect(r.must(r.complete(id)), commerce.Ready, refundNotice, commerce.CodePaymentFailed)
+			r.expectOrders(canceled)
+		})
+	}
+}
+
 func TestANoticeOutlivesARequestThatFailed(t *testing.T) {
 	r := newRig(t)
 	id, charge := r.charged()
@@ -179,4 +198,44 @@ func TestAShippedOrderIsNotRefundedForItsEditedTotal(t *testing.T) {
 	r.expectOrders(commerce.OrderShipped)
 	r.expectRefunded(0)
 	r.expectAttention(kindTotalEdited)
+}
+
+func TestAShippedOrderIsNotRefundedForAPartThatWentBack(t *testing.T) {
+	r := newRig(t)
+	_, charge := r.charged()
+	r.keepFailing("order", misconfigured)
+	r.psp.pay(charge, 1999)
+	r.pass(time.Hour)
+	r.shop.orders[0].Status = commerce.OrderShipped
+	charge.Payments[0].Returned = 100
+	r.pass(time.Hour)
+	clear(r.faults)
+	r.pass(2 * time.Hour)
+	r.expectRefunded(0)
+	r.expectAttention(kindPaidElsewhere, kindPaymentReturned)
+}
+
+func TestMoneyReturnedWhileAnOutcomeIsUnknownBuysNothing(t *testing.T) {
+	for operation, lacks := range map[string][]adapters.Operation{"mark_paid": nil, "place": {adapters.OpMarkPaid}} {
+		t.Run(operation, func(t *testing.T) {
+			r := newRig(t, lacks...)
+			id, charge := r.charged()
+			r.fail(operation, lostRequest)
+			r.before[operation] = func() {
+				r.keepFailing("order", lostRequest)
+				r.keepFailing("find", lostRequest)
+			}
+			r.psp.pay(charge, 1999)
+			r.pass(time.Hour)
+			charge.Payments[0].Returned = 1999
+			r.pass(time.Hour)
+			clear(r.faults)
+			r.pass(2 * time.Hour)
+			if r.get(id).Order != nil {
+				t.Error("sold for money that has gone back")
+			}
+			r.expectRefunded(0)
+			r.expectAttention()
+		})
+	}
 }

@@ -172,13 +172,16 @@ func (r *run) checkPayment(a *store.Attempt) error {
 	if a == nil {
 		return nil
 	}
-	a.CompleteCalled = true
-	if a.Phase != store.Open {
-		return nil
+	if a.Phase == store.Open {
+		// A PSP that cannot be read now is no reason to withhold the charge.
+		r.pollCharge(a)
+		if err := r.advance(a); err != nil {
+			return err
+		}
 	}
-	// A PSP that cannot be read now is no reason to withhold the charge.
-	r.pollCharge(a)
-	return r.advance(a)
+	// Set last, so that the retry of a call that failed is still the first call.
+	a.CompleteCalled = true
+	return nil
 }
 
 // refuseChange says why a change was not made, unless err already does.

@@ -102,6 +102,55 @@ func TestAPaidOrderThatWasPlacedByHalfNeedsAttention(t *testing.T) {
 	r.expectAttention(kindOrderUnpaid)
 }
 
+func TestAnOrderThatIsRefundedIsNotAlsoToBeMarkedPaid(t *testing.T) {
+	r := newRig(t, adapters.OpMarkPaid)
+	_, charge := r.charged()
+	r.shop.prices["ebook"]++
+	r.fail("place", lostReply)
+	r.before["find"] = func() { r.shop.orders[0].Status = held }
+	r.psp.pay(charge, 1999)
+	r.pass(time.Hour)
+	r.expectRefunded(1999)
+	r.expectAttention()
+}
+
+func TestTheWatchOfARemovedChargeEndsWithAReadOrACase(t *testing.T) {
+	t.Run("its last read fails", func(t *testing.T) {
+		r := newRig(t)
+		id, charge := r.charged()
+		r.must(r.cancel(id))
+		r.pass(watchFor - time.Second)
+		r.psp.pay(charge, 1999)
+		r.fail("read", down)
+		r.pass(6 * time.Hour)
+		r.expectRefunded(1999)
+		r.expectAttention()
+	})
+	t.Run("its account has left", func(t *testing.T) {
+		r := newRig(t)
+		id, _ := r.charged()
+		r.must(r.cancel(id))
+		r.psp.account = "other"
+		r.pass(watchFor + 2*time.Hour)
+		r.expectAttention(kindChargeUnwatched)
+		if due := nextDue(r.stored(id)); !due.IsZero() {
+			t.Errorf("something is still due at %s", due)
+		}
+	})
+}
+
+func TestAStalledCaseEndsWithItsAttempt(t *testing.T) {
+	r := newRig(t)
+	id := r.ready()
+	r.fail("place", lostRequest)
+	r.keepFailing("find", misconfigured)
+	r.expectShopFailure(r.complete(id))
+	r.pass(8 * time.Hour)
+	r.engine.Shop.Finder = nil
+	r.pass(2 * time.Hour)
+	r.expectAttention(kindOrderLeft)
+}
+
 // expectCase checks what the oldest open case says.
 func (r *rig) expectCase(words string) {
 	r.t.Helper()

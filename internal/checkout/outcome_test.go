@@ -36,6 +36,18 @@ func TestAbsentCountsOnlyAfterTheSettlingTime(t *testing.T) {
 	}
 }
 
+func TestASearchThatLagsBehindALateOrderIsNoDeletion(t *testing.T) {
+	r := newRig(t, adapters.OpMarkPaid, adapters.OpOrder)
+	r.before["place"] = func() { r.shop.searchableAt = r.now.Add(settlingTime / 2) }
+	_, charge := r.charged()
+	r.pass(5 * time.Minute)
+	r.shop.prices["ebook"]++
+	r.psp.pay(charge, 1999)
+	r.pass(time.Hour)
+	r.expectRefunded(1999)
+	r.expectOrders(canceled)
+}
+
 func TestAnOrderThatTurnsUpAfterACancellationIsCancelled(t *testing.T) {
 	r := newRig(t)
 	id := r.ready()

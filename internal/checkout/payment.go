@@ -50,11 +50,13 @@ func (r *run) noticeReturn(a *store.Attempt, returned commerce.Money) {
 		return
 	}
 	a.Returned = returned
-	switch {
-	case a.Phase == store.Paid && a.UnsureUntil.IsZero():
-		r.giveBack(a, "the rest was returned at the PSP") // the shop has surely not taken it
-	case a.Phase == store.Paid || !r.orderIsUndone():
-		r.raise(a.Reference, kindPaymentReturned, fmt.Sprintf(
-			"%s of payment %s has gone back at the PSP, and the shop may show the order as paid. Check it before it ships.", returned, a.PaymentID))
+	// Before the sale, deliver decides: only it knows how the order stands.
+	if a.Phase == store.Settled && !r.orderIsUndone() {
+		r.raiseReturn(a)
 	}
+}
+
+func (r *run) raiseReturn(a *store.Attempt) {
+	r.raise(a.Reference, kindPaymentReturned, fmt.Sprintf(
+		"%s of payment %s has gone back at the PSP, and the shop may show the order as paid. Check it before it ships.", a.Returned, a.PaymentID))
 }

@@ -46,7 +46,8 @@ func (r *run) place(a *store.Attempt) (order commerce.ShopOrder, err error) {
 func (r *run) lookUp(a *store.Attempt) (commerce.ShopOrder, error) {
 	if r.Shop.Finder == nil {
 		if !a.Stuck {
-			a.Stuck, a.Work.Flagged = true, false // news, even to an operator who knows of earlier failures
+			a.Stuck = true
+			r.succeeded(&a.Work, a.Reference, kindStalled) // so that it is news, even after earlier failures
 		}
 		return commerce.ShopOrder{}, shopFailure(adapters.OpFind, commerce.Misconfigured, errors.New(
 			"the adapter cannot find orders, so it is unknown whether this one was placed: look for its reference in the shop"))
@@ -59,7 +60,7 @@ func (r *run) lookUp(a *store.Attempt) (commerce.ShopOrder, error) {
 		return order, err
 	case found:
 		placed(a, order)
-		if a.Phase == store.Paid && order.Status == commerce.OrderHeld {
+		if a.Phase == store.Paid && order.Status == commerce.OrderHeld && order.Total == a.Amount {
 			r.raise(a.Reference, kindOrderUnpaid, "Order "+order.ID+" was paid by Pix, but placing it broke off and the shop shows it unpaid. Mark it paid there.")
 		}
 		return order, nil

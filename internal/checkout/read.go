@@ -48,7 +48,11 @@ func (r *run) absenceProvesDeletion(a *store.Attempt) bool {
 	if a.Phase == store.Settled || (a.Phase == store.Paid && !a.UnsureUntil.IsZero()) {
 		return false
 	}
-	return r.Now().Sub(a.StartedAt) > r.Config.Timeouts.Shop.Std()+r.Shop.SettlingTime
+	since := a.StartedAt
+	if !a.PlaceFirst {
+		since = a.QuietSince // it was placed once paid, which can be much later
+	}
+	return r.Now().Sub(since) > r.Config.Timeouts.Shop.Std()+r.Shop.SettlingTime
 }
 
 func (r *run) find(a *store.Attempt) (order commerce.ShopOrder, found bool, err error) {

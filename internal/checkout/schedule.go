@@ -17,6 +17,7 @@ const (
 	kindOrderUnreadable  = "order_unreadable"
 	kindRefundStalled    = "refund_stalled"
 	kindRefundFailed     = "refund_failed"
+	kindChargeUnwatched  = "charge_unwatched"
 	kindOrderLeft        = "order_not_canceled"
 	kindTotalEdited      = "order_total_edited"
 	kindPaidOrderUndone  = "paid_order_undone"

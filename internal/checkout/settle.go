@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
@@ -9,14 +10,15 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
+// errReturned stops a payment on its way to the shop.
+var errReturned = errors.New("the payment has gone back at the PSP")
+
 // deliver gets the shop to take a payment. If it will not, the money goes back:
 // an order that the shop has cancelled is not revived.
 func (r *run) deliver(a *store.Attempt) error {
 	// While the shop was failing, the merchant may have returned the money.
 	if a.Work.Failures > 0 && a.ChargeState == store.Exists {
-		if r.pollCharge(a); a.Phase != store.Paid {
-			return nil
-		}
+		r.pollCharge(a)
 	}
 	// The payment is stored before the shop is even read, so that the agent
 	// cannot be shown the charge again while the shop is slow.
@@ -25,6 +27,8 @@ func (r *run) deliver(a *store.Attempt) error {
 	}
 	order, err := r.takePayment(a)
 	switch {
+	case failedAs(err, commerce.Refused) && errors.Is(err, errReturned):
+		r.giveBack(a, "the rest was returned at the PSP")
 	case failedAs(err, commerce.Refused):
 		r.giveBack(a, "the shop refused the order")
 	case err != nil:
@@ -41,6 +45,9 @@ func (r *run) deliver(a *store.Attempt) error {
 
 func (r *run) takePayment(a *store.Attempt) (commerce.ShopOrder, error) {
 	if !a.PlaceFirst {
+		if a.Returned > 0 && a.OrderState == store.Absent {
+			return commerce.ShopOrder{}, shopFailure(adapters.OpPlace, commerce.Refused, errReturned)
+		}
 		return r.place(a)
 	}
 	if r.Shop.PaymentMarker == nil {
@@ -48,6 +55,10 @@ func (r *run) takePayment(a *store.Attempt) (commerce.ShopOrder, error) {
 	}
 	told := !a.UnsureUntil.IsZero()
 	order, err := r.moveOrder(a, adapters.OpMarkPaid, commerce.OrderPaid, func(ctx context.Context, purchase adapters.Purchase) error {
+		// An adapter that cannot read orders cannot tell whether an earlier call worked.
+		if a.Returned > 0 && (!told || r.canReadOrders()) {
+			return commerce.Fail(commerce.Refused, errReturned)
+		}
 		told = true
 		return r.Shop.PaymentMarker.MarkPaid(ctx, purchase)
 	})
@@ -72,6 +83,9 @@ func (r *run) settle(a *store.Attempt, order commerce.ShopOrder) {
 	if order.ID != "" && order.Total != a.Amount {
 		r.raise(a.Reference, kindTotalEdited, fmt.Sprintf(
 			"Order %s was changed in the shop to %s, and the buyer paid the agreed %s.", a.ShopOrderID, order.Total, a.Amount))
+	}
+	if a.Returned > 0 {
+		r.raiseReturn(a)
 	}
 	r.c.Order = &store.Order{ID: "ord_" + r.NewID(), Label: a.ShopOrderLabel, URL: a.ShopOrderURL}
 	r.enter(a, store.Settled)

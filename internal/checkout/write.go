@@ -33,6 +33,7 @@ func (e *Engine) write(ctx context.Context, request Request, id string, operatio
 		return orZero(reply), err
 	}
 	r.caller, r.claim = request.Caller, request.Claim
+	r.c.LastWrite = r.claim.Request() // a write that fails may still change the checkout
 	r.earlierNotices, r.c.Notices = r.c.Notices, nil
 	// Every try of a webhook has the shape that was agreed for the sale.
 	if r.c.Order == nil {
