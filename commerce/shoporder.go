@@ -56,7 +56,8 @@ type Shipment struct {
 type Payment struct {
 	// Method is "pix", or "none" for an order that costs nothing.
 	Method string
-	// ID is the payment network's id: for Pix, the end-to-end id.
+	// ID is the payment network's id: for Pix, the end-to-end id. An order that
+	// costs nothing has its reference here, since shops insist on some id.
 	ID     string
 	Amount Money
 	PaidAt time.Time

@@ -159,7 +159,7 @@ func TestProblemsPointIntoTheResponse(t *testing.T) {
 	card := object{"handler_id": "card", "type": "card", "credential": object{"type": "token", "token": "tok_secret"}}
 	for _, instruments := range [][]object{{}, {card}, {instrument, instrument}} {
 		refused := p.send(p.signed(http.MethodPost, sessions+"/"+id+"/complete", object{"payment": object{"instruments": instruments}}, newKey()))
-		refused.expect("status", "ready_for_complete", "payment", "").expectProblems("payment_refunded $.payment.instruments", "payment_failed recoverable $.payment.instruments")
+		refused.expect("status", "ready_for_complete", "payment", "").expectProblems("payment_failed recoverable $.payment.instruments")
 		if bytes.Contains(refused.body, []byte("tok_secret")) {
 			t.Error("a credential was echoed")
 		}
@@ -195,6 +195,18 @@ func TestTheLastUnitIsSoldOnce(t *testing.T) {
 	p.complete(second).expectProblems("total_changed recoverable $.totals")
 	p.complete(second).expect("status", "complete_in_progress")
 	s.awaitOrders("canceled 11500, held 11500")
+}
+
+func TestAnOrderThatCostsNothingNeedsNoCharge(t *testing.T) {
+	s := startSite(t)
+	p := s.newPlatform()
+	s.control("products/ebook", object{"price": 0})
+	p.complete(p.ready()).expect("status", "completed")
+	s.awaitOrders("paid 0")
+	p.awaitWebhook(1)
+	if charges := s.Bank.Charges(); len(charges) > 0 {
+		t.Errorf("the bank has the charges %v", charges)
+	}
 }
 
 func TestStrayMoneyIsRefundedAtTheBank(t *testing.T) {

@@ -43,7 +43,7 @@ func (r *run) purchase(a *store.Attempt) adapters.Purchase {
 	if a.Phase != store.Paid && a.Phase != store.Settled {
 		return purchase
 	}
-	purchase.Payment = &commerce.Payment{Method: "none", PaidAt: a.StartedAt}
+	purchase.Payment = &commerce.Payment{Method: "none", ID: a.Reference, PaidAt: a.StartedAt}
 	if i := slices.IndexFunc(a.Payments, func(p store.Payment) bool { return p.ID == a.PaymentID }); i >= 0 {
 		paid := a.Payments[i]
 		purchase.Payment = &commerce.Payment{Method: "pix", ID: paid.ID, Amount: paid.Amount, PaidAt: paid.PaidAt}

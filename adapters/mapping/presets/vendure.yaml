@@ -366,7 +366,7 @@ mark_paid:
         }
       variables: {order: $(order_id)}
       errors:
-        - when: $(any(body.data.order.payments, .state == "Settled" and .transactionId == (payment.id ?? reference)))
+        - when: $(any(body.data.order.payments, .state == "Settled" and .transactionId == payment.id))
           then: ignore
         - when: $(any(body.data.order.payments, .state in ["Settled", "Authorized"]))
           then: misconfigured
@@ -397,7 +397,7 @@ mark_paid:
         payment:
           orderId: $(order_id)
           method: $(settings.payment_method)
-          transactionId: $(payment.id ?? reference)
+          transactionId: $(payment.id)
           metadata: {reference: $(reference), agent: $(agent), received: $(to_brl(payment.amount))}
       errors:
         # Paid and cancelled orders give the same error; the next check tells them apart.
