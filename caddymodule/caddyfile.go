@@ -64,9 +64,11 @@ func parseDirective(helper httpcaddyfile.Helper) (caddyhttp.MiddlewareHandler, e
 	if h.AdapterRaw == nil {
 		return nil, p.locate(errNoShop)
 	}
-	h.DeclaredAt = map[string]string{"bcp": p.places[""], "shop": p.places["shop"]}
-	if h.PixRaw != nil {
-		h.DeclaredAt["pix"] = p.places["pix"]
+	h.DeclaredAt = map[string]string{"bcp": p.places[""]}
+	for path, place := range p.places {
+		if block, _, _ := strings.Cut(path, "."); block == "shop" || block == "pix" {
+			h.DeclaredAt[path] = place
+		}
 	}
 	return h, nil
 }
@@ -165,10 +167,30 @@ func (p *parser) guest(into *json.RawMessage, namespace, inlineKey string) reade
 		if _, err := caddy.GetModule(namespace + "." + name); err != nil {
 			return p.Errf("%s: %q is not in this build, which has %s", p.path, name, strings.Join(installed, ", "))
 		}
-		module, err := caddyfile.UnmarshalModule(p.Dispenser, namespace+"."+name)
+		segment := p.NextSegment()
+		p.markGuestSettings(segment)
+		module, err := caddyfile.UnmarshalModule(startedOn(segment), namespace+"."+name)
 		if err == nil {
 			*into = caddyconfig.JSONModuleObject(module, inlineKey, name, nil)
 		}
 		return err
 	}
+}
+
+// markGuestSettings marks the lines of a guest's block, whatever they mean to it.
+func (p *parser) markGuestSettings(segment caddyfile.Segment) {
+	guest := &parser{Dispenser: startedOn(segment), places: p.places}
+	guest.RemainingArgs()
+	for guest.NextBlock(0) {
+		if path := p.path + "." + guest.Val(); p.places[path] == "" {
+			guest.mark(path)
+		}
+		guest.NextSegment()
+	}
+}
+
+func startedOn(segment caddyfile.Segment) *caddyfile.Dispenser {
+	d := caddyfile.NewDispenser(segment)
+	d.Next()
+	return d
 }

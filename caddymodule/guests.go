@@ -16,7 +16,8 @@ import (
 // in a Caddyfile, it is also a caddyfile.Unmarshaler.
 type ShopFactory interface {
 	// NewShop checks the module's settings and makes its adapter. It makes no
-	// call: it also runs under `caddy validate`.
+	// call: it also runs under `caddy validate`. An error that starts with a
+	// setting's name and a colon is given that setting's line.
 	NewShop(host.Host) (adapters.Shop, error)
 }
 

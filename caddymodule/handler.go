@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"github.com/caddyserver/caddy/v2"
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
@@ -31,7 +32,8 @@ type Handler struct {
 	PixRaw json.RawMessage `json:"pix,omitempty" caddy:"namespace=bcp.pix inline_key=provider"`
 
 	// DeclaredAt is filled in from a Caddyfile, so that errors found on loading
-	// can name their line. Its keys are "bcp", "shop" and "pix".
+	// can name their line. Its keys are "bcp", "shop", "pix", and the settings of
+	// the last two, such as "pix.key".
 	DeclaredAt map[string]string `json:"declared_at,omitempty"`
 
 	app    *App
@@ -62,7 +64,7 @@ func (h *Handler) Provision(ctx caddy.Context) (err error) {
 		shop.Adapter, err = factory.NewShop(newHost(h.logger))
 	}
 	if err != nil {
-		return h.located("shop", fmt.Errorf("shop: %w", err))
+		return h.locatedInGuest("shop", err)
 	}
 	if h.PixRaw != nil {
 		factory, err := loadGuest[PixFactory](ctx, h, "PixRaw")
@@ -70,7 +72,7 @@ func (h *Handler) Provision(ctx caddy.Context) (err error) {
 			shop.Pix, err = factory.NewProvider(newHost(h.logger))
 		}
 		if err != nil {
-			return h.located("pix", fmt.Errorf("pix: %w", err))
+			return h.locatedInGuest("pix", err)
 		}
 	}
 	app, err := ctx.App("bcp")
@@ -88,6 +90,17 @@ func (h *Handler) located(setting string, err error) error {
 		return fmt.Errorf("%w, at %s", err, place)
 	}
 	return err
+}
+
+// locatedInGuest names the line of the setting that a guest's error starts with,
+// or else that of its block.
+func (h *Handler) locatedInGuest(block string, err error) error {
+	name, _, _ := strings.Cut(err.Error(), ":")
+	setting := block + "." + name
+	if h.DeclaredAt[setting] == "" {
+		setting = block
+	}
+	return h.located(setting, fmt.Errorf("%s: %w", block, err))
 }
 
 // ServeHTTP implements caddyhttp.MiddlewareHandler.

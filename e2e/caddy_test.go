@@ -160,8 +160,9 @@ func TestValidateNamesLineAndCauseAndTouchesNothing(t *testing.T) {
 	for _, test := range []struct{ old, edited, at, cause string }{
 		{"development", "developement", "developement", `unknown setting "developement"`},
 		{"19131243000197", "19131243000198", "seller", "not a valid CNPJ"},
-		{"token ", "token {env.BCP_TEST_UNSET}", "shop mapping", "BCP_TEST_UNSET is not set"},
-		{"bank-client.pem", "lost.pem", "pix bacen", "lost.pem"},
+		{"token ", "token {env.BCP_TEST_UNSET}", "{env.BCP_TEST_UNSET}", "BCP_TEST_UNSET is not set"},
+		{"bank-client.pem", "lost.pem", "lost.pem", "lost.pem"},
+		{"webhook_secret", "webhook_secrt", "webhook_secrt", "no such setting"},
 	} {
 		check(t, os.WriteFile(s.Caddyfile, []byte(good), 0o600))
 		s.edit(test.old, test.edited)

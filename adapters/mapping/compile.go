@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"cmp"
 	"net/url"
 	"time"
 
@@ -21,7 +22,10 @@ func compile(file *source.File, base *url.URL, given map[string]string, h host.H
 	}
 	root.Only("mapping", "settings", "requires", "coupons", "shipping", "settling_time", "headers", "auth", "errors",
 		"quote", "shop_order", "place", "find", "mark_paid", "cancel", "order", "webhook")
-	scope, settings := compileSettings(root.Get("settings"), given, h)
+	scope, settings, err := compileSettings(root.Get("settings"), given, h)
+	if err != nil {
+		return nil, cmp.Or(file.Err(), err)
+	}
 	api := steps.NewAPI(root, scope, settings, base, h)
 	shop := &Shop{traits: compileTraits(root)}
 

@@ -54,14 +54,14 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 		{"settings:\n  key: {secret: true, default: x}", 2, "a secret cannot have a default"},
 		{"settings:\n  key: abc", 2, "given in the Caddyfile"},
 		{"settings: {key: {}, other: {}}", 1, "lacks the setting other; the settings are: key, other"},
-		{"settings: {token: {}}", 1, `unknown setting "key"; the settings are: token`},
+		{"settings: {token: {}}", 1, "key: shop.yaml:1: there is no such setting; the settings are: token"},
 		{"auth:\n  bearer: abc", 2, "bearer is a secret"},
 		{"auth:\n  bearer: '{env.TOKEN}'", 2, "take outside values from settings"},
 		{"auth:\n  headers:\n    X-Token: abc", 3, "X-Token is a secret"},
 		{withOAuth2 + "\n  bearer: $(settings.key)", 1, "the token would never be sent"},
 		{"auth:\n  login: {steps: [{name: in, post: /in}]}\n  bearer: $(token)", 2, "login lacks the key token"},
 		{"settings: {key: {}, url: {default: '{env.URL}'}}", 1, "a default is taken as written"},
-		{"settings:\n  key: {one_of: [a, b]}", 2, "the setting key is one of: a, b"},
+		{"settings:\n  key: {one_of: [a, b]}", 2, "key: shop.yaml:2: the setting is one of: a, b"},
 		{"mark_paid: {steps: [{name: a, post: /a}]}", 1, "mark_paid is never called without cancel"},
 		{"errors:\n  - {status: 404, then: refuse, problem: {code: Sem estoque, message: x}}", 2, "such as out_of_stock"},
 		{"auth: {}", 1, "needs at least one of"},
@@ -204,7 +204,7 @@ func TestQuotesAroundKeysChangeNothing(t *testing.T) {
 // Whatever line is lost, loading ends in a shop or in an error with a line.
 func TestDamagedFilesNeverPanic(t *testing.T) {
 	lines := strings.SplitAfter(string(must(os.ReadFile(demoFile))(t)), "\n")
-	located := regexp.MustCompile(`^shop\.yaml:[1-9]\d*: `)
+	located := regexp.MustCompile(`^(\w+: )?shop\.yaml:[1-9]\d*: `)
 	for i, line := range lines {
 		key, _, _ := strings.Cut(line, ":")
 		for _, replacement := range []string{"", key + ":\n", key + ": [[]]\n"} {

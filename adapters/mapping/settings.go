@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,7 +14,9 @@ import (
 )
 
 // compileSettings matches the given settings with those that the file declares.
-func compileSettings(section source.Node, given map[string]string, h host.Host) (expression.Scope, expression.Variables) {
+// Mistakes in the file are reported on its nodes. The error is about a given
+// value, and starts with its name, so that the caller can say where it was given.
+func compileSettings(section source.Node, given map[string]string, h host.Host) (expression.Scope, expression.Variables, error) {
 	isSecret := map[string]bool{}
 	for _, node := range section.Entries() {
 		if !node.IsMap() && !node.IsNull() {
@@ -28,20 +31,22 @@ func compileSettings(section source.Node, given map[string]string, h host.Host) 
 			fallback.Fail("a default is taken as written; {env.NAME} and {file.PATH} belong in the Caddyfile")
 		}
 	}
+	var mistake error
+	refuse := func(name string, cause error) { mistake = cmp.Or(mistake, fmt.Errorf("%s: %w", name, cause)) }
 	known := cmp.Or(strings.Join(slices.Sorted(maps.Keys(isSecret)), ", "), "none")
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if _, declared := isSecret[name]; !declared {
-			section.Fail("the configuration gives the unknown setting %q; the settings are: %s", name, known)
+			refuse(name, section.Errorf("there is no such setting; the settings are: %s", known))
 		}
 	}
 	values := map[string]any{}
 	for _, node := range section.Entries() {
 		text, err := h.Resolve(given[node.Key])
 		if err != nil {
-			node.Fail("the setting %s: %w", node.Key, err)
+			refuse(node.Key, err)
 		}
 		text = cmp.Or(text, node.Get("default").Text())
-		if text == "" && !node.Get("optional").Bool(node.Get("default").Present()) {
+		if text == "" && mistake == nil && !node.Get("optional").Bool(node.Get("default").Present()) {
 			node.Fail("the configuration lacks the setting %s; the settings are: %s", node.Key, known)
 		}
 		var choices []string
@@ -49,9 +54,9 @@ func compileSettings(section source.Node, given map[string]string, h host.Host) 
 			choices = append(choices, choice.Text())
 		}
 		if text != "" && choices != nil && !slices.Contains(choices, text) {
-			node.Fail("the setting %s is one of: %s", node.Key, strings.Join(choices, ", "))
+			refuse(node.Key, node.Errorf("the setting is one of: %s", strings.Join(choices, ", ")))
 		}
 		values[node.Key] = value.Optional(text)
 	}
-	return expression.NewScope(isSecret), expression.Variables{"settings": values}
+	return expression.NewScope(isSecret), expression.Variables{"settings": values}, mistake
 }

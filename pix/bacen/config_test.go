@@ -86,6 +86,18 @@ func TestNewLeavesNoSecretInTheCallersConfig(t *testing.T) {
 	}
 }
 
+func TestAKeyHasOneOfTheFormsThatPixKnows(t *testing.T) {
+	config := sandboxConfig()
+	for _, config.Key = range []string{buyerCPF, "19131243000197", "12ABC34501DE35", "pix@loja.example", "+5511912345678", "7d9f0335-8dcc-4054-9bf9-0dbd61d36906"} {
+		if err := config.Validate(); err != nil {
+			t.Errorf("%s: %v", config.Key, err)
+		}
+	}
+	for _, config.Key = range []string{"abc", "11912345678", "5511912345678", "19131243000198", "7d9f03358dcc40549bf90dbd61d36906"} {
+		wantSettingError(t, config.Validate(), "key: a Pix key is")
+	}
+}
+
 func TestTheAccountFollowsTheKeyAlone(t *testing.T) {
 	// Stored charges carry the ID, so it is pinned.
 	const id = "bacen:0729842ce824b57f"

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/caddybcp/caddy-bcp/commerce/br"
 	"github.com/caddybcp/caddy-bcp/host"
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
 )
@@ -34,7 +35,9 @@ func checkBaseURL(text string) error {
 }
 
 var (
-	keyPattern      = regexp.MustCompile(`^[!-~]{1,77}$`)
+	keyPattern = regexp.MustCompile(`^[!-~]{1,77}$`)
+	// otherKey matches an e-mail address, a phone number and a random key.
+	otherKey        = regexp.MustCompile(`^([^@]+@[^@]+|\+[1-9]\d{9,14}|[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})$`)
 	punctuatedTaxID = regexp.MustCompile(`^(\d{3}\.\d{3}\.\d{3}|\w{2}\.\w{3}\.\w{3}/\w{4})-\d{2}$`)
 )
 
@@ -44,6 +47,11 @@ func checkKey(key string) error {
 	}
 	if punctuatedTaxID.MatchString(key) {
 		return errors.New("write a CPF or CNPJ without punctuation")
+	}
+	cpf, _ := br.ParseCPF(key)
+	cnpj, _ := br.ParseCNPJ(key)
+	if key != cpf && key != cnpj && !otherKey.MatchString(key) {
+		return errors.New("a Pix key is a valid CPF or CNPJ, an e-mail address, a phone number starting with +55, or a random key with its hyphens")
 	}
 	return nil
 }
