@@ -55,9 +55,9 @@ func TestBuyerTextReachesNoOtherEndpoint(t *testing.T) {
 quote:
   steps: [{name: q, for_each: $(items), get: /products/$(lower(each.id))}]
   result: {items: [], total: 0}`, nil)
-	for _, id := range []string{"1/delete", `1\delete`, "/", ".", "..", "a/../b"} {
+	for _, id := range []string{"1/Delete", `1\delete`, "/", ".", "..", "a/../b"} {
 		_, err := shop.Quote(t.Context(), commerce.Basket{Items: []commerce.Item{{ID: id, Quantity: 1}}}, &adapters.MemoryState{})
-		equal(t, id, summaries(failsAs(t, err, refused).Problems), []string{"invalid"})
+		equal(t, id, summaries(failsAs(t, err, refused).Problems), []string{"invalid item " + id})
 	}
 	equal(t, "requests", len(fake.to("")), 0)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 )
@@ -45,12 +46,23 @@ func Validate(schema *jsonschema.Schema, document any) error {
 
 func appendFaults(faults []string, err *jsonschema.ValidationError, printer *message.Printer) []string {
 	if len(err.Causes) == 0 {
-		return append(faults, fmt.Sprintf("%.200s: %.200s", jsonPath(err.InstanceLocation), err.ErrorKind.LocalizedString(printer)))
+		return append(faults, fmt.Sprintf("%.200s: %.200s", jsonPath(err.InstanceLocation), describe(err.ErrorKind, printer)))
 	}
 	for _, cause := range err.Causes {
 		faults = appendFaults(faults, cause, printer)
 	}
 	return faults
+}
+
+// describe words bounds itself, since the library prints a million as 1×10⁰⁶.
+func describe(fault jsonschema.ErrorKind, printer *message.Printer) string {
+	switch fault := fault.(type) {
+	case *kind.Minimum:
+		return "must be at least " + fault.Want.RatString()
+	case *kind.Maximum:
+		return "must be at most " + fault.Want.RatString()
+	}
+	return fault.LocalizedString(printer)
 }
 
 var (

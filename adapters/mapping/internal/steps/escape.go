@@ -7,12 +7,39 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
+	"github.com/caddybcp/caddy-bcp/commerce"
 )
 
-// errBuyersPath marks text that no escaping keeps in its segment. PHP, Python and
+// buyersPathError holds text that no escaping keeps in its segment. PHP, Python and
 // nginx decode %2F and %2E before they route, so the item "1/excluir" would reach
 // another endpoint, with the gateway's credentials.
-var errBuyersPath = errors.New(`"/", "\", "." and ".." cannot be sent in a path; use a query, or keep the value if it is the shop's own`)
+type buyersPathError struct{ text string }
+
+// Error leaves the text out, since it goes to the log.
+func (buyersPathError) Error() string {
+	return `"/", "\", "." and ".." cannot be sent in a path; use a query, or keep the value if it is the shop's own`
+}
+
+// problem points at the item or coupon that the text came from, if it shows.
+func (e buyersPathError) problem(variables expression.Variables) commerce.Problem {
+	problem := commerce.Problem{Code: commerce.CodeInvalid, Message: `A loja não aceita códigos com "/" ou "\", nem os códigos "." e "..".`}
+	coupons, _ := variables["coupons"].([]any)
+	for _, coupon := range coupons {
+		if code, _ := coupon.(string); strings.EqualFold(code, e.text) {
+			problem.Field, problem.Key = commerce.FieldCoupon, code
+		}
+	}
+	items, _ := variables["items"].([]any)
+	for _, item := range items {
+		members, _ := item.(map[string]any)
+		if id, _ := members["id"].(string); strings.EqualFold(id, e.text) {
+			problem.Field, problem.Key = commerce.FieldItem, id
+		}
+	}
+	return problem
+}
 
 // notTheBuyers are the variables whose slashes are sent, as in the order 2026/17.
 var notTheBuyers = []string{"settings", "kept", "order_id"}
@@ -27,7 +54,7 @@ func escapePathSegment(text string, sources []string) (string, error) {
 	mayBeBuyers := slices.ContainsFunc(sources, func(name string) bool { return !slices.Contains(notTheBuyers, name) })
 	switch {
 	case mayBeBuyers && (climbs || len(pieces) > 1):
-		return "", errBuyersPath
+		return "", buyersPathError{text}
 	case climbs:
 		return "", errors.New(`"." and ".." cannot be sent in a path`)
 	}

@@ -64,10 +64,10 @@ func (r *run) failure(step *step, err error) error {
 	failure := commerce.Failure{Kind: commerce.Misconfigured, Err: err}
 	if known, ok := errors.AsType[*commerce.Failure](err); ok {
 		failure = *known
-	} else if errors.Is(err, errBuyersPath) && (r.purpose == Quoting || r.name == string(adapters.OpPlace)) {
+	} else if unsendable, ok := errors.AsType[buyersPathError](err); ok && (r.purpose == Quoting || r.name == string(adapters.OpPlace)) {
 		// Later the buyer can mend nothing, and a refusal would undo a paid order.
 		failure.Kind = commerce.Refused
-		failure.Problems = []commerce.Problem{{Code: commerce.CodeInvalid, Message: "A loja não aceita um dos códigos informados."}}
+		failure.Problems = []commerce.Problem{unsendable.problem(r.variables)}
 	}
 	if r.tookEffect && failure.Kind != commerce.UnknownOutcome {
 		failure = commerce.Failure{Kind: commerce.UnknownOutcome, Err: fmt.Errorf("after a step took effect: %w", failure.Err)}
