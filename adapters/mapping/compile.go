@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
 	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
 	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/steps"
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -22,10 +23,12 @@ func compile(file *source.File, base *url.URL, given map[string]string, h host.H
 	}
 	root.Only("mapping", "settings", "requires", "coupons", "shipping", "settling_time", "headers", "auth", "errors",
 		"quote", "shop_order", "place", "find", "mark_paid", "cancel", "order", "webhook")
-	scope, settings, err := compileSettings(root.Get("settings"), given, h)
+	isSecret := declareSettings(root.Get("settings"))
+	settings, err := bindSettings(root.Get("settings"), isSecret, given, h)
 	if err != nil {
 		return nil, cmp.Or(file.Err(), err)
 	}
+	scope := expression.NewScope(isSecret)
 	api := steps.NewAPI(root, scope, settings, base, h)
 	shop := &Shop{traits: compileTraits(root)}
 

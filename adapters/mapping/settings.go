@@ -13,10 +13,8 @@ import (
 	"github.com/caddybcp/caddy-bcp/host"
 )
 
-// compileSettings matches the given settings with those that the file declares.
-// Mistakes in the file are reported on its nodes. The error is about a given
-// value, and starts with its name, so that the caller can say where it was given.
-func compileSettings(section source.Node, given map[string]string, h host.Host) (expression.Scope, expression.Variables, error) {
+// declareSettings reads the settings that the file declares, and whether each is secret.
+func declareSettings(section source.Node) map[string]bool {
 	isSecret := map[string]bool{}
 	for _, node := range section.Entries() {
 		if !node.IsMap() && !node.IsNull() {
@@ -31,22 +29,26 @@ func compileSettings(section source.Node, given map[string]string, h host.Host) 
 			fallback.Fail("a default is taken as written; {env.NAME} and {file.PATH} belong in the Caddyfile")
 		}
 	}
-	var mistake error
-	refuse := func(name string, cause error) { mistake = cmp.Or(mistake, fmt.Errorf("%s: %w", name, cause)) }
+	return isSecret
+}
+
+// bindSettings gives the declared settings their values. Its error is about a given
+// value, and starts with its name, so that the caller can say where it was given.
+func bindSettings(section source.Node, isSecret map[string]bool, given map[string]string, h host.Host) (expression.Variables, error) {
 	known := cmp.Or(strings.Join(slices.Sorted(maps.Keys(isSecret)), ", "), "none")
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if _, declared := isSecret[name]; !declared {
-			refuse(name, section.Errorf("there is no such setting; the settings are: %s", known))
+			return nil, fmt.Errorf("%s: %w", name, section.Errorf("there is no such setting; the settings are: %s", known))
 		}
 	}
 	values := map[string]any{}
 	for _, node := range section.Entries() {
 		text, err := h.Resolve(given[node.Key])
 		if err != nil {
-			refuse(node.Key, err)
+			return nil, fmt.Errorf("%s: %w", node.Key, err)
 		}
 		text = cmp.Or(text, node.Get("default").Text())
-		if text == "" && mistake == nil && !node.Get("optional").Bool(node.Get("default").Present()) {
+		if text == "" && !node.Get("optional").Bool(node.Get("default").Present()) {
 			node.Fail("the configuration lacks the setting %s; the settings are: %s", node.Key, known)
 		}
 		var choices []string
@@ -54,9 +56,9 @@ func compileSettings(section source.Node, given map[string]string, h host.Host) 
 			choices = append(choices, choice.Text())
 		}
 		if text != "" && choices != nil && !slices.Contains(choices, text) {
-			refuse(node.Key, node.Errorf("the setting is one of: %s", strings.Join(choices, ", ")))
+			return nil, fmt.Errorf("%s: %w", node.Key, node.Errorf("the setting is one of: %s", strings.Join(choices, ", ")))
 		}
 		values[node.Key] = value.Optional(text)
 	}
-	return expression.NewScope(isSecret), expression.Variables{"settings": values}, mistake
+	return expression.Variables{"settings": values}, nil
 }
