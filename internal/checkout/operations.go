@@ -16,6 +16,7 @@ func (e *Engine) Create(ctx context.Context, request Request, change commerce.Ch
 		ID:        "chk_" + e.NewID(),
 		Owner:     request.Caller.Identity,
 		Platform:  request.Caller.Platform,
+		LastWrite: request.Claim.Request(),
 		CreatedAt: now,
 		ExpiresAt: now.Add(e.Config.Lifetimes.Checkout.Std()),
 	}}

@@ -71,7 +71,6 @@ func (r *run) answer(request Request) (store.Reply, error) {
 		r.abandon()
 		return store.Reply{}, err
 	}
-	r.c.LastWrite = r.claim.Request()
 	var answered *store.Claim
 	if r.claim != nil {
 		answered = new(*r.claim)

@@ -20,7 +20,7 @@ type Checkout struct {
 	Problems []commerce.Problem
 	// Notices tell how the last attempt ended, until the next write.
 	Notices []commerce.Problem
-	// LastWrite is the Request of the last claim that was answered.
+	// LastWrite is the Request of the last claim that was run, answered or not.
 	LastWrite string
 	// ShopState is the adapter's memory of its quotes.
 	ShopState []byte
