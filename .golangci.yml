@@ -88,6 +88,7 @@ linters:
           files: ["${base-path}/translate/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/translate/internal
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/internal/protocol
         negotiation:
@@ -99,6 +100,43 @@ linters:
             - github.com/caddybcp/caddy-bcp/internal/outbound
             - github.com/caddybcp/caddy-bcp/internal/protocol
             - github.com/caddybcp/caddy-bcp/internal/signing
+        sdjwt:
+          list-mode: lax
+          files: ["${base-path}/internal/sdjwt/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/internal/signing
+        mandate:
+          list-mode: lax
+          files: ["${base-path}/internal/mandate/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/config
+            - github.com/caddybcp/caddy-bcp/host
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+            - github.com/caddybcp/caddy-bcp/internal/sdjwt
+            - github.com/caddybcp/caddy-bcp/internal/signing
+            - github.com/caddybcp/caddy-bcp/negotiation
+            - github.com/caddybcp/caddy-bcp/translate/ap2
+        evidence:
+          list-mode: lax
+          files: ["${base-path}/internal/evidence/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/internal/mandate
+            - github.com/caddybcp/caddy-bcp/internal/signing
+            - github.com/caddybcp/caddy-bcp/internal/store
+            - github.com/caddybcp/caddy-bcp/translate/ap2
+        feed:
+          list-mode: lax
+          files: ["${base-path}/internal/feed/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/adapters$
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/translate/acp
         checkout:
           list-mode: lax
           files: ["${base-path}/internal/checkout/**", "!$test"]
@@ -168,6 +206,8 @@ linters:
           files: ["${base-path}/internal/webhook/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/config
             - github.com/caddybcp/caddy-bcp/host
             - github.com/caddybcp/caddy-bcp/internal/outbound
             - github.com/caddybcp/caddy-bcp/internal/protocol
@@ -180,6 +220,7 @@ linters:
           files: ["${base-path}/internal/pipeline/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/mandate
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/internal/auth
             - github.com/caddybcp/caddy-bcp/internal/catalog

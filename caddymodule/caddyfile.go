@@ -50,7 +50,7 @@ func parseGlobalOption(d *caddyfile.Dispenser, earlier any) (any, error) {
 
 // loadedLater are the settings that can still fail once the Caddyfile is adapted,
 // since they name secrets or files.
-var loadedLater = []string{"shop", "pix", "cards", "pix_discount", "origin", "platforms", "oauth", "identity_linking", "extensions", "rules", "eligibility", "pages"}
+var loadedLater = []string{"shop", "pix", "cards", "pix_discount", "origin", "platforms", "oauth", "identity_linking", "extensions", "rules", "eligibility", "pages", "acp", "ap2"}
 
 func parseDirective(helper httpcaddyfile.Helper) (caddyhttp.MiddlewareHandler, error) {
 	helper.Next()
@@ -120,6 +120,7 @@ func (h *Handler) settings(p *parser) settings {
 		"lifetimes": p.block(settings{
 			"cart":      p.duration(&h.Lifetimes.Cart),
 			"checkout":  p.duration(&h.Lifetimes.Checkout),
+			"evidence":  p.duration(&h.Lifetimes.Evidence),
 			"pix":       p.duration(&h.Lifetimes.Pix),
 			"signature": p.duration(&h.Lifetimes.Signature),
 		}),
@@ -150,6 +151,7 @@ func (h *Handler) settings(p *parser) settings {
 	maps.Copy(all, h.accessSettings(p))
 	maps.Copy(all, h.policySettings(p))
 	maps.Copy(all, h.paymentSettings(p))
+	maps.Copy(all, h.sisterSettings(p))
 	return all
 }
 

@@ -98,7 +98,7 @@ func TestAMistakeIsReportedWithItsLineAndCause(t *testing.T) {
 		line      int
 		cause     string
 	}{
-		{with("anonymus"), 3, `unknown setting "anonymus"; here you can set allowed_platforms, anonymous, anonymous_catalog, approved_platforms`},
+		{with("anonymus"), 3, `unknown setting "anonymus"; here you can set acp, allowed_platforms, anonymous, anonymous_catalog, ap2, approved_platforms`},
 		{with("anonymous false"), 3, "takes no value"},
 		{with("development"), 3, "refused unless url is loopback"},
 		{with("url http://loja.example.com.br"), 3, "must start with https://"},

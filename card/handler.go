@@ -22,4 +22,11 @@ type Handler struct {
 	Instructions string `json:"-"`
 	// Installments is the most that a buyer may choose. Zero stands for one.
 	Installments int `json:"-"`
+	// PSP names who takes the token, in lower case. It is empty for the shop's own gateway.
+	PSP string `json:"-"`
+	// DelegatedTo is the merchant's id at the PSP, if that takes ACP's delegated tokens.
+	DelegatedTo string `json:"-"`
+	// TakesAuthentication is true if a card's Authentication is passed on. Otherwise it is
+	// ignored, and the PSP may send a challenge of its own.
+	TakesAuthentication bool `json:"-"`
 }

@@ -9,9 +9,12 @@ type Change struct {
 	Buyer   *Buyer
 	// MergeBuyer keeps the members that Buyer leaves empty.
 	MergeBuyer bool
-	Delivery   *Delivery
-	// KeepDestinations keeps the addresses that Delivery leaves out.
-	KeepDestinations bool
+	// Recipient stands in for the members that the buyer still lacks after that.
+	Recipient Buyer
+	Delivery  *Delivery
+	// KeepDestinations keeps the addresses that Delivery leaves out, and KeepOption the
+	// shipping option.
+	KeepDestinations, KeepOption bool
 	// Extras are laid over those that the checkout has. An empty field removes one.
 	// With Lines, its claims are replaced, unless KeepExtras is true.
 	Extras     Extras
@@ -20,6 +23,10 @@ type Change struct {
 	Pix *PixChoice
 	// Card is set when it chooses a card.
 	Card *CardChoice
+	// NeedsApproval and Authenticates turn on those members of the terms, for good.
+	NeedsApproval, Authenticates bool
+	// Intent is what a new checkout is made for, or zero.
+	Intent Intent
 	// Problems lists what was asked and cannot be had, such as an unknown way
 	// to pay.
 	Problems []Problem

@@ -22,8 +22,11 @@ type Checkout struct {
 	// Link is the secret by which a browser opens a checkout's page, or a cart in the
 	// shop. It is empty for a cart that the shop cannot open.
 	Link string
+	// BuyerMayPix is true if that page would take Pix, which the agent itself cannot.
+	BuyerMayPix bool
 	// Embeddable is true if the platform may show that page inside its own.
 	Embeddable bool
+	Mandate    Mandate
 	// Charge is set while there is a Pix charge to pay.
 	Charge *PixCharge
 	// Order is set once the checkout is completed.
@@ -60,6 +63,12 @@ type Terms struct {
 	Extras   Extras
 	// Card is the card that the agent last chose. It is zero while Pix is the way to pay.
 	Card Instrument
+	// CardBrand is that card's, if the agent told it.
+	CardBrand string
+	// NeedsApproval is true if somebody on the buyer's side must approve the order.
+	NeedsApproval bool
+	// Authenticates is true if the platform can run 3-D Secure itself.
+	Authenticates bool
 }
 
 // Instrument names a way to pay.

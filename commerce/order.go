@@ -16,6 +16,8 @@ type Order struct {
 	Link  string
 	Terms Terms
 	Quote Quote
+	// PaymentID is the PSP's or the shop's name for the money that bought it, or empty.
+	PaymentID string
 	// Events only ever grows.
 	Events []OrderEvent
 }

@@ -74,6 +74,7 @@ const (
 	FieldSignal         Field = "signal"
 	FieldClaim          Field = "claim"
 	FieldExtension      Field = "extension"
+	FieldMandate        Field = "mandate"
 	FieldTotal          Field = "total"
 )
 
@@ -101,6 +102,13 @@ const (
 	CodePaymentFailed        = "payment_failed"
 	CodePaymentExpired       = "payment_expired"
 	CodeReviewRequired       = "review_required"
+	CodeChallenged           = "requires_3ds"
+	CodeCheckoutExpired      = "checkout_expired"
+	CodeCheckoutCanceled     = "checkout_canceled"
+	CodeCheckoutCompleted    = "checkout_completed"
+	CodeCheckoutPaid         = "checkout_paid"
+	CodeMandateRequired      = "mandate_required"
+	CodeMandateMismatch      = "mandate_scope_mismatch"
 	CodeRefusedByRule        = "checkout_refused"
 	CodeMissing              = "missing"
 	CodeInvalid              = "invalid"

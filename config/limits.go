@@ -14,6 +14,8 @@ type Lifetimes struct {
 	// Signature is the greatest age of a signature that states when it was
 	// created. Default and maximum: 24h.
 	Signature Duration `json:"signature,omitempty"`
+	// Evidence is how long the proof of a sale is kept. Default: 540 days.
+	Evidence Duration `json:"evidence,omitempty"`
 }
 
 // Limits bounds what one request, checkout or buyer may ask for.
@@ -114,6 +116,7 @@ func (c *checker) limits(s *Shop) {
 	c.duration("lifetimes.pix", &s.Lifetimes.Pix, 30*time.Minute, 30*day)
 	// Idempotency records outlive this, so a captured request cannot run twice.
 	c.duration("lifetimes.signature", &s.Lifetimes.Signature, day, day)
+	c.duration("lifetimes.evidence", &s.Lifetimes.Evidence, 540*day, 3650*day)
 
 	c.count("limits.body_size", &s.Limits.BodySize, 1<<20, 1<<10)
 	c.count("limits.nesting", &s.Limits.Nesting, 64, 8)

@@ -29,7 +29,8 @@ func (s Shop) Resolve() (Shop, error) {
 	c.access(&s)
 	c.policy(s.Policy)
 	c.payments(s.Payments)
-	c.subset("protocols", &s.Protocols, "bcp", "ucp")
+	c.subset("protocols", &s.Protocols, "bcp", "ucp", "acp", "ap2")
+	c.sisters(&s)
 	c.subset("transports", &s.Transports, "rest", "mcp", "a2a", "embedded")
 	if !slices.ContainsFunc(s.Transports, func(name string) bool { return name != "embedded" }) {
 		c.fail("transports", "embedded only shows a checkout that was made over rest, mcp or a2a; add one of those")

@@ -41,9 +41,9 @@ func TestDefaults(t *testing.T) {
 	got := resolved(t, `{}`)
 	want := shopWith(t, `{
 		"id": "loja.test", "continue_url": "https://loja.test/", "withdrawal": {"days": 7},
-		"protocols": ["bcp", "ucp"], "transports": ["rest", "mcp", "a2a", "embedded"], "pages": {"name": "Loja Ltda", "color": "#1f6f5c"},
+		"protocols": ["bcp", "ucp", "acp", "ap2"], "transports": ["rest", "mcp", "a2a", "embedded"], "pages": {"name": "Loja Ltda", "color": "#1f6f5c"},
 		"calls": {"concurrency": 4, "failures": 5, "pause": "10s"}, "catalog": {"cache": "30s"},
-		"lifetimes": {"checkout": "6h", "cart": "72h", "pix": "30m", "signature": "24h"},
+		"lifetimes": {"checkout": "6h", "cart": "72h", "pix": "30m", "signature": "24h", "evidence": "12960h"},
 		"limits": {"body_size": 1048576, "nesting": 64, "lines": 250, "attempts_per_checkout": 5, "attempts_per_email": 10},
 		"strangers": {"open_orders": 20, "units_held": 200, "placements_per_hour": 60},
 		"timeouts": {"shop": "20s", "psp": "15s", "profile": "5s", "webhook": "10s", "body": "10s"},

@@ -51,8 +51,11 @@ type Shop struct {
 	Policy
 	Payments
 
-	// Protocols are those to serve, out of bcp and ucp. The paths of one that is left
-	// out go to the shop. Default: both.
+	ACP ACP `json:"acp,omitzero"`
+	AP2 AP2 `json:"ap2,omitzero"`
+
+	// Protocols are those to serve, out of bcp, ucp, acp and ap2. The paths of one that
+	// is left out go to the shop. Default: all.
 	Protocols []string `json:"protocols,omitempty"`
 
 	// Transports are those to serve, out of rest, mcp, a2a and embedded. Default: all.

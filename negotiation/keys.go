@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
@@ -48,6 +49,8 @@ func (p *Platforms) ParseKeyURL(format KeyFormat, text string) (*url.URL, error)
 type KeyQuery struct {
 	Format KeyFormat
 	URL    *url.URL
+	// Trusted is true for a URL of the operator's own, which no budget limits.
+	Trusted bool
 	// KeyID causes a refresh if no key has it.
 	KeyID string
 	// Refuses is asked before a URL found in the document is fetched.
@@ -70,9 +73,14 @@ func (s KeySet) Key(id string) (signing.PublicKey, bool) {
 	return key, found && key.ValidAt(s.now)
 }
 
+// All returns the keys that are valid now.
+func (s KeySet) All() []signing.PublicKey {
+	return slices.DeleteFunc(slices.Clone(s.source.Profile.keys), func(key signing.PublicKey) bool { return !key.ValidAt(s.now) })
+}
+
 // Keys fetches under the same guard, cache, budget and refresh rules as profiles.
 func (p *Platforms) Keys(ctx context.Context, query KeyQuery) (KeySet, error) {
-	source, err := p.resolveKeys(ctx, Platform{URL: query.URL, Approved: p.Approves(query.URL), format: query.Format}, query.KeyID)
+	source, err := p.resolveKeys(ctx, Platform{URL: query.URL, Approved: query.Trusted || p.Approves(query.URL), format: query.Format}, query.KeyID)
 	if err == nil && source.Profile.keysURL != "" {
 		var address *url.URL
 		if address, err = p.ParseKeyURL(JWKS, source.Profile.keysURL); err != nil {

@@ -115,7 +115,7 @@ func (p *Profile) keepKeys(documents []jsontext.Value, parse func([]byte) (signi
 	for _, published := range documents {
 		if key, accepted := parse(published); accepted {
 			p.keys = append(p.keys, key)
-			p.footprint += keyOverhead + len(published)
+			p.footprint += keyOverhead + 2*len(published)
 		}
 	}
 }
@@ -157,3 +157,6 @@ func (p *Profile) Key(id string) (match signing.PublicKey, found bool) {
 	}
 	return match, found
 }
+
+// Keys are all that may verify a signature. The list must not be changed.
+func (p *Profile) Keys() []signing.PublicKey { return p.keys }

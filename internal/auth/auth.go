@@ -45,6 +45,8 @@ type Caller struct {
 	// SignatureIDs has a value for each valid signature that a replay of the
 	// request cannot change.
 	SignatureIDs [][]byte
+	// Signatures are those signatures.
+	Signatures []Verified
 	// Repeatable is true if one of them comes out the same whenever the same
 	// request is signed.
 	Repeatable bool
@@ -52,7 +54,7 @@ type Caller struct {
 
 // OwnsProfile reports whether the caller has proved the profile that it names. A key
 // from a Signature-Agent proves only its own source.
-func (c Caller) OwnsProfile() bool { return c.Identity == c.URL.String() }
+func (c Caller) OwnsProfile() bool { return c.URL != nil && c.Identity == c.URL.String() }
 
 // Authenticator authenticates the requests to one shop.
 type Authenticator struct {

@@ -23,6 +23,11 @@ func (p Policy) ProviderMetadata(ctx context.Context) ([]byte, error) {
 	return published, nil
 }
 
+// GuardsCatalog reports whether a scope keeps guests from any of the catalog.
+func (p Policy) GuardsCatalog() bool {
+	return slices.Contains(p.scopes, scopeOf(protocol.SearchCatalog)) || slices.Contains(p.scopes, scopeOf(protocol.LookupCatalog))
+}
+
 // customer finds the buyer, and refuses a guest an operation that a scope closes.
 // A bad token is refused for any operation: its sender is not asking as a guest.
 func (a *Authenticator) customer(ctx context.Context, message Message, identity string, b bearer) (commerce.Customer, error) {

@@ -13,7 +13,7 @@ import (
 // Policy is a shop's config.Access, ready for use. The zero value lets in whoever
 // signs, without limit.
 type Policy struct {
-	registry         registry
+	registry, acp    registry
 	allowed, denied  []pattern
 	anonymousCatalog bool
 	// Each of these may be nil.
@@ -28,6 +28,9 @@ type Policy struct {
 func LoadPolicy(shop config.Shop, h host.Host) (policy Policy, err error) {
 	policy.anonymousCatalog, policy.limiter = shop.AnonymousCatalog, newLimiter(shop.RateLimits)
 	if policy.registry, err = loadRegistry(shop.Platforms, h); err != nil {
+		return Policy{}, err
+	}
+	if policy.acp, err = loadACP(shop.ACP.Platforms, h); err != nil {
 		return Policy{}, err
 	}
 	if policy.allowed, err = parsePatterns("allowed_platforms", shop.AllowedPlatforms); err != nil {

@@ -52,17 +52,9 @@ func loadRegistry(platforms []config.Platform, h host.Host) (registry, error) {
 
 func loadRegistration(platform config.Platform, h host.Host) (registration, error) {
 	loaded := registration{Platform: platform}
-	for i, configured := range platform.APIKeys {
-		key, err := h.Resolve(configured)
-		// A file may have these around its key, and a header cannot.
-		key = strings.Trim(key, "\uFEFF \t\r\n")
-		if err == nil && (len(key) < minKeyLength || !keyAlphabet.MatchString(key)) {
-			err = fmt.Errorf("a key is {env.NAME}, {file.PATH} or at least %d of A-Z a-z 0-9 . _ ~ + / = -; make one with openssl rand -hex 32", minKeyLength)
-		}
-		if err != nil {
-			return loaded, fmt.Errorf("api_keys.%d: %w", i, err)
-		}
-		loaded.keyHashes = append(loaded.keyHashes, sha256.Sum256([]byte(key)))
+	var err error
+	if loaded.keyHashes, err = loadKeys(platform.APIKeys, h); err != nil {
+		return loaded, fmt.Errorf("api_keys.%w", err)
 	}
 	for i, file := range platform.Certificates {
 		chain, err := readCertificates(file, h)
@@ -79,6 +71,23 @@ func loadRegistration(platform config.Platform, h host.Host) (registration, erro
 		loaded.authorities = poolOf(authorities)
 	}
 	return loaded, nil
+}
+
+// loadKeys returns the keys' hashes. Its error starts with the index of the one at fault.
+func loadKeys(configured []string, h host.Host) (hashes [][sha256.Size]byte, _ error) {
+	for i, reference := range configured {
+		key, err := h.Resolve(reference)
+		// A file may have these around its key, and a header cannot.
+		key = strings.Trim(key, "\uFEFF \t\r\n")
+		if err == nil && (len(key) < minKeyLength || !keyAlphabet.MatchString(key)) {
+			err = fmt.Errorf("a key is {env.NAME}, {file.PATH} or at least %d of A-Z a-z 0-9 . _ ~ + / = -; make one with openssl rand -hex 32", minKeyLength)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%d: %w", i, err)
+		}
+		hashes = append(hashes, sha256.Sum256([]byte(key)))
+	}
+	return hashes, nil
 }
 
 // readCertificates returns at least one.

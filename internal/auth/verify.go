@@ -26,53 +26,56 @@ type keyring interface {
 // one out and pass for a new request. Errors call the keyring by its name.
 func (a *Authenticator) verifyAll(message Message, signatures []signature, keys keyring, name string) (caller Caller, failures []*protocol.Error) {
 	for _, s := range signatures {
-		if failure := a.verify(message, s, keys, name); failure != nil {
+		signed, failure := a.verify(message, s, keys, name)
+		if failure != nil {
 			failures = append(failures, failure)
 			continue
 		}
 		key, _ := keys.Key(s.keyID())
 		caller.SignatureIDs = append(caller.SignatureIDs, s.id())
+		caller.Signatures = append(caller.Signatures, Verified{Key: key, signature: s, request: signed})
 		caller.Repeatable = caller.Repeatable || s.repeatable(key)
 	}
 	return caller, failures
 }
 
-// verify judges one signature.
-func (a *Authenticator) verify(message Message, s signature, keys keyring, name string) *protocol.Error {
+// verify judges one signature, and returns the request as it was signed.
+func (a *Authenticator) verify(message Message, s signature, keys keyring, name string) (*http.Request, *protocol.Error) {
 	if len(s.input.Items) == 0 || len(s.input.Items) > maxComponents {
-		return s.refuse(protocol.SignatureInvalid, "Signature-Input must give it a list of 1 to %d components", maxComponents)
+		return nil, s.refuse(protocol.SignatureInvalid, "Signature-Input must give it a list of 1 to %d components", maxComponents)
 	}
 	tag, tagged := parameter[string](s, "tag")
 	if tagged && tag != webBotAuthTag {
-		return s.refuse(protocol.SignatureMissing, "the tag %.40q marks it as meant for something else; sign with no tag", tag)
+		return nil, s.refuse(protocol.SignatureMissing, "the tag %.40q marks it as meant for something else; sign with no tag", tag)
 	}
 	keyID := s.keyID()
 	if keyID == "" {
-		return s.refuse(protocol.SignatureInvalid, "it has no keyid")
+		return nil, s.refuse(protocol.SignatureInvalid, "it has no keyid")
 	}
 	key, found := keys.Key(keyID)
 	if !found {
-		return s.refuse(protocol.KeyNotFound, "%s has no signing key with the kid %.100q", name, keyID)
+		return nil, s.refuse(protocol.KeyNotFound, "%s has no signing key with the kid %.100q", name, keyID)
 	}
 	if key.Unusable != nil {
-		return s.refuse(protocol.AlgorithmUnsupported, "the key %.100q cannot be used: %v", keyID, key.Unusable)
+		return nil, s.refuse(protocol.AlgorithmUnsupported, "the key %.100q cannot be used: %v", keyID, key.Unusable)
 	}
 	if tagged && keyID != key.Thumbprint {
-		return s.refuse(protocol.SignatureInvalid, "with the tag %s, keyid must be the key's RFC 7638 thumbprint, %s", tag, key.Thumbprint)
+		return nil, s.refuse(protocol.SignatureInvalid, "with the tag %s, keyid must be the key's RFC 7638 thumbprint, %s", tag, key.Thumbprint)
 	}
 	if alg, stated := parameter[string](s, "alg"); stated && alg != key.Algorithm {
-		return s.refuse(protocol.SignatureInvalid, "alg is %.40q, but the key is for %s", alg, key.Algorithm)
+		return nil, s.refuse(protocol.SignatureInvalid, "alg is %.40q, but the key is for %s", alg, key.Algorithm)
 	}
 	if failure := a.checkForm(message, s); failure != nil {
-		return failure
+		return nil, failure
 	}
-	if err := a.check(message, s, key); errors.Is(err, signing.ErrQuery) {
-		return s.refuse(protocol.SignatureInvalid, "%v", err)
+	signed, err := a.check(message, s, key)
+	if errors.Is(err, signing.ErrQuery) {
+		return nil, s.refuse(protocol.SignatureInvalid, "%v", err)
 	} else if err != nil {
-		return s.refuse(protocol.SignatureInvalid, "it does not verify for @authority %s and @path %.200s (%.200v); ECDSA values are raw r||s, not DER",
+		return nil, s.refuse(protocol.SignatureInvalid, "it does not verify for @authority %s and @path %.200s (%.200v); ECDSA values are raw r||s, not DER",
 			a.Origin.Host, message.Target.EscapedPath(), err)
 	}
-	return nil
+	return signed, nil
 }
 
 // checkForm finds the faults that have nothing to do with the key.
@@ -134,7 +137,7 @@ func (a *Authenticator) untimely(s signature) string {
 // check verifies the signature as one made for the shop's public origin. The
 // Host header is no guide to that: a proxy may have replaced it, and a request
 // signed for another shop would bring its own.
-func (a *Authenticator) check(message Message, s signature, key signing.PublicKey) error {
+func (a *Authenticator) check(message Message, s signature, key signing.PublicKey) (*http.Request, error) {
 	target := *message.Target
 	target.Scheme, target.Host = a.Origin.Scheme, a.Origin.Host
 	request := &http.Request{Method: message.Method, Host: a.Origin.Host, URL: &target, Header: message.Header}
@@ -146,7 +149,7 @@ func (a *Authenticator) check(message Message, s signature, key signing.PublicKe
 	// Some libraries sign the Host header as it is, with capitals or ":443".
 	if err != nil && message.Host != a.Origin.Host && protocol.NormalAuthority(a.Origin.Scheme, message.Host) == a.Origin.Host {
 		request.Host, target.Host = message.Host, message.Host
-		return key.VerifyRequest(s.label, request)
+		err = key.VerifyRequest(s.label, request)
 	}
-	return err
+	return request, err
 }

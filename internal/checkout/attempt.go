@@ -91,6 +91,9 @@ func (r *run) enter(a *store.Attempt, phase store.Phase) {
 	case phase == store.Settled, phase == store.Void:
 		a.Work, a.Card.Challenge = store.Schedule{}, commerce.Challenge{}
 	}
+	if phase == store.Void && len(a.Payments) == 0 {
+		r.pending.Unsold = append(r.pending.Unsold, a.Reference)
+	}
 	r.scheduleChargePoll(a)
 	r.scheduleOrderPoll(a)
 }

@@ -26,6 +26,8 @@ type Wish struct {
 	Approve bool
 	// Pay starts an attempt with the change's card, or else with Pix.
 	Pay bool
+	// Witness may be nil, to keep no evidence.
+	Witness Witness
 }
 
 // Grant carries out a buyer's wish, through the same gate as an agent's.
@@ -41,7 +43,7 @@ func (e *Engine) Grant(ctx context.Context, link string, wish Wish) (Visit, erro
 		if change.Card == nil && change.Pix == nil && len(change.Problems) == 0 {
 			change.Pix = &commerce.PixChoice{}
 		}
-		r.caller.paysByPix = change.Pix != nil
+		r.caller.paysByPix, r.witness = change.Pix != nil, wish.Witness
 		return r.complete(change)
 	})
 }

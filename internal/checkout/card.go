@@ -26,15 +26,16 @@ const (
 
 func awaitsCard(a *store.Attempt) bool { return isCard(a) && a.Phase == store.Open && !a.Card.Sent }
 
-// digestOf tells one token from another, and is of no use outside its attempt.
-func digestOf(a *store.Attempt, token commerce.Secret) string {
-	sum := sha256.Sum256([]byte(a.Reference + string(token)))
+// digestOf tells one token from another, or from itself once it is authenticated. It is
+// of no use outside its attempt.
+func digestOf(a *store.Attempt, card commerce.Card) string {
+	sum := sha256.Sum256([]byte(a.Reference + string(card.Token) + string(card.Authentication.Cryptogram)))
 	return hex.EncodeToString(sum[:8])
 }
 
 // bringsAnotherCard reports whether a choice is a new try, and not a repetition.
 func bringsAnotherCard(a *store.Attempt, choice *commerce.CardChoice) bool {
-	return a != nil && choice != nil && choice.Token != "" && a.Card.Digest != digestOf(a, choice.Token)
+	return a != nil && choice != nil && choice.Token != "" && a.Card.Digest != digestOf(a, choice.Card)
 }
 
 // presentCard charges the card, if the attempt waits for it, and goes on from there.
@@ -115,6 +116,18 @@ func (r *run) chargeInShop(a *store.Attempt, given commerce.Card) (charge psp.Ch
 		return err
 	})
 	return charge, err
+}
+
+// declineUnauthenticated answers a card whose 3-D Secure has failed at the platform. It is
+// not sent, and the challenge that asked for it is over.
+func (r *run) declineUnauthenticated(result commerce.Authentication) error {
+	if a := unfinished(r.c); a != nil && a.Card.Challenge.URL != "" {
+		if open, err := r.clearTheWay(); err != nil || !open {
+			return r.reportClosed(err)
+		}
+	}
+	r.remark(unauthenticated(result.Outcome))
+	return nil
 }
 
 // followCard acts on a card's charge that is still open, as it was read at a time.

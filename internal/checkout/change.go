@@ -42,14 +42,23 @@ func apply(terms commerce.Terms, change commerce.Change) commerce.Terms {
 		}
 		terms.Buyer = buyer
 	}
+	if terms.Buyer.Name() != "" {
+		change.Recipient.FirstName, change.Recipient.LastName = "", ""
+	}
+	terms.Buyer = mergeBuyers(terms.Buyer, change.Recipient)
 	if change.Delivery != nil {
-		terms.Delivery = applyDelivery(terms.Delivery, *change.Delivery, change.KeepDestinations)
+		sent := *change.Delivery
+		if change.KeepOption {
+			sent.ShippingOption = terms.Delivery.ShippingOption
+		}
+		terms.Delivery = applyDelivery(terms.Delivery, sent, change.KeepDestinations)
 	}
 	if change.Pix != nil {
-		terms.Card = commerce.Instrument{}
+		terms.Card, terms.CardBrand = commerce.Instrument{}, ""
 	} else if change.Card != nil {
-		terms.Card = change.Card.Instrument
+		terms.Card, terms.CardBrand = change.Card.Instrument, change.Card.Brand
 	}
+	terms.NeedsApproval, terms.Authenticates = terms.NeedsApproval || change.NeedsApproval, terms.Authenticates || change.Authenticates
 	terms.Extras = applyExtras(terms.Extras, change.Extras, change.Lines != nil && !change.KeepExtras)
 	return tidy(terms)
 }
@@ -145,7 +154,7 @@ func sameOrder(a, b commerce.Terms, shipped bool) bool {
 	}
 	before, _ := essence(a, shipped)
 	after, valid := essence(b, shipped)
-	return valid && a.HandlerID() == b.HandlerID() && reflect.DeepEqual(before, after)
+	return valid && a.HandlerID() == b.HandlerID() && a.NeedsApproval == b.NeedsApproval && reflect.DeepEqual(before, after)
 }
 
 // essence is the order that terms would place, in one form, and whether all of it is valid.

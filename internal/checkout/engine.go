@@ -64,6 +64,8 @@ type Caller struct {
 	// FreezesOnComplete is true if its protocol allows no update of a checkout that
 	// is being completed.
 	FreezesOnComplete bool
+	// UsesMandates locks each checkout that it writes to them.
+	UsesMandates bool
 
 	// isBuyer is true if it is no platform but whoever has the checkout's link.
 	isBuyer bool
@@ -87,6 +89,10 @@ type Request struct {
 	Conversation store.Conversation
 	// Render makes the reply, which is stored with the change that it reports.
 	Render func(commerce.Checkout) (store.Reply, error)
+	// Mandate is nil if the request brings none.
+	Mandate *Mandate
+	// Witness may be nil, to keep no evidence.
+	Witness Witness
 }
 
 // ErrBusy is returned when a checkout's lease did not come free in time.
@@ -129,17 +135,31 @@ func failedAs(err error, kind commerce.FailureKind) bool {
 // Get reads a checkout. It calls nobody, and writes only that the agent has seen what
 // the buyer changed. To anyone but its owner the error is store.ErrNotFound.
 func (e *Engine) Get(ctx context.Context, caller Caller, id string) (commerce.Checkout, error) {
-	c, err := e.Store.Checkout(ctx, id)
+	c, err := e.readOwn(ctx, caller, id)
 	if err != nil {
 		return commerce.Checkout{}, err
-	}
-	if isCart(id) || !caller.owns(c) {
-		return commerce.Checkout{}, store.ErrNotFound
 	}
 	if c.Visit.Unseen && unfinished(c) == nil && c.Order == nil {
 		return e.showChanges(ctx, id)
 	}
 	return e.view(c)
+}
+
+// Peek is Get for what the agent is not going to be shown. It writes nothing.
+func (e *Engine) Peek(ctx context.Context, caller Caller, id string) (commerce.Checkout, error) {
+	c, err := e.readOwn(ctx, caller, id)
+	if err != nil {
+		return commerce.Checkout{}, err
+	}
+	return e.view(c)
+}
+
+func (e *Engine) readOwn(ctx context.Context, caller Caller, id string) (*store.Checkout, error) {
+	c, err := e.Store.Checkout(ctx, id)
+	if err == nil && (isCart(id) || !caller.owns(c)) {
+		return nil, store.ErrNotFound
+	}
+	return c, err
 }
 
 // Order reads an order. Anonymous callers own none.

@@ -37,11 +37,18 @@ func (r *run) gate(terms commerce.Terms, change commerce.Change, completing bool
 	// Choosing Pix may earn its discount, and the buyer sees the amount before paying it.
 	case total != shown && (total > shown || total == 0 || !r.caller.isBuyer || change.Pix == nil):
 		r.remark(totalChanged(shown, total))
+		r.mandated(terms) // for its remark
+		return nil
+	case !r.mandated(terms):
 		return nil
 	case total == 0 && !completing:
 		return nil // nothing to pay, and not yet asked to buy
 	}
 	a, err := r.begin(change, completing)
+	if errors.Is(err, errMandateSpent) {
+		r.remark(mandateSpent)
+		return nil
+	}
 	if errors.Is(err, store.ErrOverBudget) {
 		r.Logger.Warn("a limit on attempts sent a buyer to the shop's own checkout", "checkout", r.c.ID, "limit", err.Error())
 		r.c.Problems = append(r.c.Problems, limitReached)
@@ -101,24 +108,34 @@ func (r *run) begin(change commerce.Change, completing bool) (*store.Attempt, er
 	if w, _ := r.wayNamed(r.c.Terms.HandlerID()); a.Amount > 0 {
 		a.Account = w.ID
 		if change.Card != nil {
-			a.Card = store.Card{HandlerID: w.handler, Digest: digestOf(a, change.Card.Token)}
+			a.Card = store.Card{HandlerID: w.handler, Digest: digestOf(a, change.Card.Card)}
 		} else if change.Pix != nil {
 			a.InstrumentID = change.Pix.InstrumentID
 		}
 	}
 	a.PlaceFirst = a.PlaceFirst || inShop(a)
+	if err := r.record(a, store.StepStart, change.Card); err != nil {
+		return nil, err
+	}
+	earlierMandate := r.c.Mandate
+	a.OpenMandate = r.acceptMandate()
 	r.enter(a, store.Starting)
 	r.c.Attempts, r.c.ShopState, r.c.Notices = append(r.c.Attempts, a), nil, nil
 
-	var reached overBudget
+	var refusal error
 	r.pending.Admit = func(usage store.Usage) bool {
-		reached = r.limitReachedBy(a, usage)
-		return reached == ""
+		if refusal = nil; usage.MandateSpent {
+			refusal = errMandateSpent
+		} else if limit := r.limitReachedBy(a, usage); limit != "" {
+			refusal = limit
+		}
+		return refusal == nil
 	}
 	err := r.save()
 	if errors.Is(err, store.ErrOverBudget) {
 		r.c.Attempts, r.c.ShopState, r.pending.Admit = r.c.Attempts[:len(r.c.Attempts)-1], a.ShopState, nil
-		return nil, reached
+		r.c.Mandate, r.pending.Evidence = earlierMandate, nil
+		return nil, refusal
 	}
 	return a, err
 }

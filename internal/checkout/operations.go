@@ -16,18 +16,26 @@ func (e *Engine) Create(ctx context.Context, request Request, change commerce.Ch
 
 func (e *Engine) createCheckout(ctx context.Context, request Request, id string, terms commerce.Terms, change commerce.Change) (store.Reply, error) {
 	r := e.create(ctx, request, id, e.Config.Lifetimes.Checkout.Std())
+	r.c.Mandate.Intent, r.c.ExpiresAt = change.Intent, earliest(r.c.ExpiresAt, change.Intent.ExpiresAt)
 	if err := r.price(apply(terms, commerce.Change{Extras: commerce.Extras{Customer: request.Caller.Customer}})); err != nil {
 		return store.Reply{}, err
 	}
 	r.remark(change.Problems...)
 	if change.Pix != nil && !blocked(r.c.Problems) {
-		r.remark(chooseAgain)
+		r.remark(r.pixNotStarted())
 	}
 	return r.answer(request)
 }
 
+func (r *run) pixNotStarted() commerce.Problem {
+	if r.c.Mandate.Required {
+		return pixAwaitsMandate
+	}
+	return chooseAgain
+}
+
 // Update changes a checkout. If the change chooses Pix and leaves the checkout
-// ready at the total last shown, an attempt starts.
+// ready at the total last shown, an attempt starts, unless it needs a mandate.
 func (e *Engine) Update(ctx context.Context, request Request, id string, change commerce.Change) (store.Reply, error) {
 	return e.writeCheckout(ctx, request, id, func(r *run) error { return r.update(change) })
 }
@@ -48,7 +56,10 @@ func (r *run) update(change commerce.Change) error {
 	if open, err := r.clearTheWay(); err != nil || !open {
 		return r.refuseChange(err)
 	}
-	if change.Pix == nil {
+	if change.Pix != nil && r.c.Mandate.Required {
+		r.remark(pixAwaitsMandate)
+	}
+	if change.Pix == nil || r.c.Mandate.Required {
 		return r.price(terms)
 	}
 	return r.gate(terms, change, false)
@@ -70,6 +81,14 @@ func (r *run) complete(change commerce.Change) error {
 	if open, err := r.catchUp(); err != nil || !open {
 		return r.reportClosed(err)
 	}
+	terms := r.termsAfter(change)
+	// Before anything else, so that a bad mandate voids no attempt.
+	if !r.mandated(terms) {
+		return nil
+	}
+	if change.Card != nil && change.Card.Authentication.Failed() {
+		return r.declineUnauthenticated(change.Card.Authentication)
+	}
 	if !r.caller.isBuyer && r.reportFallenThrough(change) {
 		return nil
 	}
@@ -77,7 +96,6 @@ func (r *run) complete(change commerce.Change) error {
 		r.remark(change.Problems...)
 		return nil
 	}
-	terms := r.termsAfter(change)
 	if !bringsAnotherCard(unfinished(r.c), change.Card) {
 		kept, err := r.keepAttempt(terms)
 		if err != nil {
@@ -196,6 +214,11 @@ func (r *run) reportFallenThrough(change commerce.Change) bool {
 func (r *run) checkPayment(a *store.Attempt, card *commerce.CardChoice) error {
 	if a == nil {
 		return nil
+	}
+	if !isCompleting(a) {
+		if err := r.record(a, store.StepComplete, card); err != nil {
+			return err
+		}
 	}
 	if awaitsCard(a) {
 		if card == nil || card.Token == "" {

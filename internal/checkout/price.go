@@ -80,6 +80,9 @@ func (r *run) reviewSale(review *review, terms commerce.Terms, sale policy.Sale,
 	if err != nil {
 		r.Logger.Error("a rule cannot be applied", "checkout", r.c.ID, "error", err)
 	}
+	if terms.NeedsApproval {
+		verdict.Problems = append(verdict.Problems, approvalPending)
+	}
 	for _, problem := range verdict.Problems {
 		approved := problem.Code == commerce.CodeReviewRequired && isApproved(r.c.Visit, terms, quote)
 		if !approved && !slices.Contains(review.problems, problem) {

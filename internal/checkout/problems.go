@@ -31,7 +31,7 @@ var (
 		Message: "O pagamento com cartão está em análise. O pedido é confirmado assim que ele for aprovado.",
 	}
 	cardChallenged = commerce.Problem{
-		Code: "requires_3ds", Severity: commerce.NeedsBuyerInput, Field: commerce.FieldPayment,
+		Code: commerce.CodeChallenged, Severity: commerce.NeedsBuyerInput, Field: commerce.FieldPayment,
 		Message: "O banco do cartão pede uma confirmação do comprador. Abra o link para fazê-la.",
 	}
 	tokenMissing = commerce.Problem{
@@ -53,6 +53,18 @@ func declined(reason string) commerce.Problem {
 		Code: commerce.CodePaymentFailed, Field: commerce.FieldPayment,
 		Message: cmp.Or(reason, "O cartão foi recusado. Tente outro cartão ou outro meio de pagamento."),
 	}
+}
+
+func unauthenticated(outcome string) commerce.Problem {
+	switch outcome {
+	case "denied", "rejected":
+		return declined("O banco do cartão não confirmou a identidade do comprador, e nada foi cobrado. Use outro cartão ou outro meio de pagamento.")
+	case "abandoned", "canceled":
+		return declined("O comprador não concluiu a confirmação com o banco, e nada foi cobrado. Tente novamente.")
+	case "not_supported":
+		return declined("Este cartão não permite a confirmação que o banco pede, e nada foi cobrado. Use outro cartão ou outro meio de pagamento.")
+	}
+	return declined("A confirmação com o banco falhou, e nada foi cobrado. Tente novamente.")
 }
 
 func expired(a *store.Attempt) commerce.Problem {
@@ -93,7 +105,7 @@ var (
 // Why a change was refused.
 var (
 	alreadyPaid = commerce.Problem{
-		Code:    "checkout_paid",
+		Code:    commerce.CodeCheckoutPaid,
 		Message: "Esta compra já foi paga e não pode mais ser alterada nem cancelada.",
 	}
 	beingCompleted = commerce.Problem{
@@ -109,15 +121,15 @@ var (
 		Message: "O item não foi incluído: a compra chegou ao limite de linhas ou de unidades.",
 	}
 	alreadyCompleted = commerce.Problem{
-		Code: "checkout_completed", Severity: commerce.Unrecoverable,
+		Code: commerce.CodeCheckoutCompleted, Severity: commerce.Unrecoverable,
 		Message: "Esta compra já foi concluída e não pode mais ser alterada nem cancelada.",
 	}
 	alreadyCanceled = commerce.Problem{
-		Code: "checkout_canceled", Severity: commerce.Unrecoverable,
+		Code: commerce.CodeCheckoutCanceled, Severity: commerce.Unrecoverable,
 		Message: "Esta compra foi cancelada ou expirou. Comece outra.",
 	}
 	checkoutExpired = commerce.Problem{
-		Code: "checkout_expired", Severity: commerce.Info,
+		Code: commerce.CodeCheckoutExpired, Severity: commerce.Info,
 		Message: "O prazo para concluir esta compra terminou.",
 	}
 )
@@ -143,6 +155,10 @@ var (
 	handedOver = commerce.Problem{
 		Code: "checkout_handed_over", Severity: commerce.NeedsBuyerInput,
 		Message: "Esta compra continua no site da loja e não pode mais ser alterada nem paga por aqui.",
+	}
+	approvalPending = commerce.Problem{
+		Code: commerce.CodeReviewRequired, Severity: commerce.NeedsBuyerReview,
+		Message: "Esta compra aguarda a aprovação de um responsável da empresa compradora.",
 	}
 	limitReached = commerce.Problem{
 		Code: "limit_reached", Severity: commerce.NeedsBuyerInput,

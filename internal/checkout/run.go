@@ -20,9 +20,11 @@ type run struct {
 	ctx        context.Context
 	c          *store.Checkout
 	leaseUntil time.Time
-	// caller and claim are zero in a job.
-	caller Caller
-	claim  *store.Claim
+	// These are the request's, and zero in a job.
+	caller  Caller
+	claim   *store.Claim
+	mandate *Mandate
+	witness Witness
 	// pending goes into the next commit.
 	pending store.Commit
 	// remarks are problems that belong to this request's reply alone.

@@ -29,7 +29,7 @@ func isOver(c *store.Checkout, now time.Time) bool {
 // view is the checkout as its agent may see it now.
 func (e *Engine) view(c *store.Checkout, remarks ...commerce.Problem) (commerce.Checkout, error) {
 	view := commerce.Checkout{ID: c.ID, Terms: c.Terms, Quote: c.Quote, ExpiresAt: c.ExpiresAt, Order: c.PlacedOrder(), Problems: remarks}
-	view.Grants, view.HiddenHandlers = c.Grants, c.HiddenHandlers
+	view.Grants, view.HiddenHandlers, view.Mandate = c.Grants, c.HiddenHandlers, c.Mandate
 	if !isCart(c.ID) || e.Shop.CartOpener != nil {
 		view.Link = c.Link
 	}
@@ -89,6 +89,9 @@ func (e *Engine) view(c *store.Checkout, remarks ...commerce.Problem) (commerce.
 		view.Status = commerce.Completing
 	default:
 		view.Status = commerce.Ready
+	}
+	if _, takesPix := e.wayNamed(commerce.PixHandlerID); takesPix && view.Status == commerce.Ready && !c.Agent.CanPayPix && !isCart(c.ID) {
+		view.BuyerMayPix = !c.Mandate.Required && !slices.Contains(e.reviewedForBuyer(c).HiddenHandlers, commerce.PixHandlerID)
 	}
 	if !waiting || a.Phase != store.Open || isCard(a) {
 		return view, nil

@@ -101,7 +101,8 @@ func (e *Engine) visit(c *store.Checkout, remarks ...commerce.Problem) (Visit, e
 	visit.Obstacles = append(visit.Obstacles, unverified(c.Grants)...)
 	for _, w := range e.ways() {
 		switch {
-		case slices.Contains(forBuyer.HiddenHandlers, w.handler):
+		// The platform has the link too, so the page must not be a way around a mandate.
+		case slices.Contains(forBuyer.HiddenHandlers, w.handler), c.Mandate.Required:
 		case w.handler == commerce.PixHandlerID:
 			visit.TakesPix = true
 		default:

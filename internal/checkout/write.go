@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
@@ -17,6 +18,7 @@ func (e *Engine) create(ctx context.Context, request Request, id string, lifetim
 		Link:      e.NewID(),
 		Platform:  request.Caller.Platform,
 		Agent:     request.Caller.agent(),
+		Mandate:   commerce.Mandate{Required: request.Caller.UsesMandates && !isCart(id)},
 		LastWrite: request.Claim.Request(),
 		CreatedAt: now,
 		ExpiresAt: now.Add(lifetime),
@@ -68,11 +70,12 @@ func (e *Engine) write(ctx context.Context, request Request, id string, operatio
 		}
 		return orZero(reply), err
 	}
-	r.caller, r.claim = request.Caller, request.Claim
+	r.caller, r.claim, r.mandate, r.witness = request.Caller, request.Claim, request.Mandate, request.Witness
 	r.c.LastWrite = r.claim.Request() // a write that fails may still change the checkout
 	// Every try of a webhook has the shape that was agreed for the sale.
 	if r.c.Order == nil {
 		r.c.Platform, r.c.Agent = request.Caller.Platform, request.Caller.agent()
+		r.c.Mandate.Required = r.c.Mandate.Required || (request.Caller.UsesMandates && !isCart(id))
 	}
 	if err := r.perform(operation); err != nil {
 		if finishErr := r.finish(nil); finishErr != nil {
@@ -114,6 +117,9 @@ func (r *run) answer(request Request) (store.Reply, error) {
 		return store.Reply{}, err
 	}
 	r.pending.Conversation, r.c.Visit.Unseen = request.Conversation, false
+	if reply.Offer != nil {
+		r.c.Mandate.Offer = reply.Offer
+	}
 	var answered *store.Claim
 	if r.claim != nil {
 		answered = new(*r.claim)

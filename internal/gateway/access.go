@@ -87,7 +87,7 @@ func (g *Gateway) publishResourceMetadata(shop Shop) error {
 
 // relayProviderMetadata is for platforms that look for the provider on the shop's own host.
 func (g *Gateway) relayProviderMetadata(w http.ResponseWriter, r *http.Request) {
-	body, err := g.pipelines[0].Authenticator.Policy.ProviderMetadata(r.Context())
+	body, err := g.common.Authenticator.Policy.ProviderMetadata(r.Context())
 	if err != nil {
 		g.fail(w, err)
 		return

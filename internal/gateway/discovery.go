@@ -46,7 +46,10 @@ func (g *Gateway) serveDocument(w http.ResponseWriter, r *http.Request, publishe
 		return
 	}
 	header.Set("Content-Type", "application/json")
-	header.Set("Cache-Control", "public, max-age=300")
+	// ACP asks for an hour, and its document holds no key that could be revoked.
+	if header.Set("Cache-Control", "public, max-age=300"); r.URL.Path == protocol.ACPDiscoveryPath {
+		header.Set("Cache-Control", "public, max-age=3600")
+	}
 	header.Set("Access-Control-Allow-Origin", "*")
 	header.Set("ETag", published.etag)
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(published.body))

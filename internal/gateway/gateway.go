@@ -17,6 +17,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/catalog"
 	"github.com/caddybcp/caddy-bcp/internal/checkout"
 	"github.com/caddybcp/caddy-bcp/internal/guard"
+	"github.com/caddybcp/caddy-bcp/internal/mandate"
 	"github.com/caddybcp/caddy-bcp/internal/pages"
 	"github.com/caddybcp/caddy-bcp/internal/pipeline"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
@@ -32,8 +33,12 @@ type Gateway struct {
 	engine *checkout.Engine
 	// pipelines has one for each dialect that is served, BCP's first if it is.
 	pipelines []*pipeline.Pipeline
-	webhooks  *webhook.Sender
-	pages     *pages.Site
+	// common has what they share, and speaks BCP on the paths of no dialect.
+	common *pipeline.Pipeline
+	// acp is nil unless it is served.
+	acp      *pipeline.ACP
+	webhooks *webhook.Sender
+	pages    *pages.Site
 	// transports are those that have been mounted.
 	transports []protocol.Transport
 	// documents and endpoints are by path. REST, which has many, is not among them.
@@ -70,8 +75,11 @@ func newGateway(ctx context.Context, shop Shop, db *store.DB, profiles *negotiat
 	}}
 	common := pipeline.Pipeline{
 		Engine: g.engine, Business: shop.business(), Key: keys.signing, Logger: shop.Logger,
-		Limits: bcp.Limits{Nesting: settings.Limits.Nesting, Lines: settings.Limits.Lines},
+		Limits:  bcp.Limits{Nesting: settings.Limits.Nesting, Lines: settings.Limits.Lines},
+		Dialect: protocol.BCP, AP2: shop.ap2Seller(),
+		Mandates: &mandate.Authority{Merchant: shop.merchant(), Key: keys.signing, Issuers: shop.issuers, Platforms: platforms, Now: time.Now, Logger: shop.Logger},
 	}
+	g.common = &common
 	if common.Catalog, err = catalog.New(g.engine.Shop, settings, products, keys.cursors, shop.Logger); err != nil {
 		return nil, err
 	}
@@ -84,13 +92,13 @@ func newGateway(ctx context.Context, shop Shop, db *store.DB, profiles *negotiat
 		g.pipelines = append(g.pipelines, &p)
 	}
 	g.webhooks = &webhook.Sender{
-		Store: shopStore, Platforms: platforms, Offers: shop.offers, Business: common.Business, Key: keys.signing,
+		Store: shopStore, Platforms: platforms, Offers: shop.offers, Business: common.Business, Key: keys.signing, ACP: shop.acpWebhooks,
 		Timeout: settings.Timeouts.Webhook.Std(), Now: time.Now, Logger: shop.Logger,
 	}
 	if shop.serves(protocol.REST) {
 		g.transports = append(g.transports, protocol.REST)
 	}
-	if err := errors.Join(g.mountMCP(shop), g.mountA2A(shop)); err != nil {
+	if err := errors.Join(g.mountMCP(shop), g.mountA2A(shop), g.mountACP(shop)); err != nil {
 		return nil, err
 	}
 	g.pages = &pages.Site{

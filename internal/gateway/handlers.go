@@ -66,7 +66,10 @@ func (s *Shop) cardHandlers() (handlers []protocol.Handler) {
 		handlers = append(handlers, protocol.Handler{
 			Name: h.Name, ID: h.ID, Versions: []string{h.Version}, Instruments: []string{"card"},
 			Sandbox: c.Processor != nil && c.Processor.Account().Sandbox,
-			Card:    &protocol.CardHandler{Spec: h.Spec, Schema: h.Schema, Brands: h.Brands, Config: h.Config, Installments: max(h.Installments, 1)},
+			Card: &protocol.CardHandler{
+				Spec: h.Spec, Schema: h.Schema, Brands: h.Brands, Config: h.Config, Installments: max(h.Installments, 1),
+				PSP: h.PSP, DelegatedTo: h.DelegatedTo, TakesAuthentication: h.TakesAuthentication,
+			},
 		})
 	}
 	return handlers

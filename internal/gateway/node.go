@@ -109,8 +109,8 @@ func (n *Node) Close() error {
 
 func (n *Node) keepUp(ctx context.Context) {
 	for {
-		if err := errors.Join(n.db.PurgeClaims(ctx), n.db.PurgeSignals(ctx)); err != nil && ctx.Err() == nil {
-			n.logger.Warn("could not delete old idempotency records and signals", "error", err)
+		if err := errors.Join(n.db.PurgeClaims(ctx), n.db.PurgeSignals(ctx), n.db.PurgeEvidence(ctx)); err != nil && ctx.Err() == nil {
+			n.logger.Warn("could not delete old idempotency records, signals and evidence", "error", err)
 		}
 		select {
 		case <-ctx.Done():

@@ -21,6 +21,7 @@ func (s *Shop) loadOffers() error {
 	}
 	features.Pix = shop.Placer != nil && (s.Pix != nil || s.PixInShop || s.Sandbox != nil)
 	features.Sandbox = s.Sandbox != nil || (s.Pix != nil && s.Pix.Account().Sandbox)
+	features.Mandates = s.Config.Serves("ap2") && shop.Placer != nil && (features.Pix || len(s.Cards) > 0)
 	s.offers = map[protocol.Dialect]protocol.Offers{
 		protocol.BCP: protocol.NewOffers(features, s.Config.Versions), protocol.UCP: protocol.NewUCPOffers(features),
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/pages"
 	"github.com/caddybcp/caddy-bcp/internal/pipeline"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/transport/acp"
 	"github.com/caddybcp/caddy-bcp/internal/transport/rest"
 )
 
@@ -30,9 +31,15 @@ func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, path string, ori
 		g.pages.Serve(w, r, path, body, err)
 		return
 	}
-	p := g.pipelines[max(slices.IndexFunc(g.pipelines, func(p *pipeline.Pipeline) bool { return isOf(p.Dialect, path) }), 0)]
+	p := g.common
+	if len(g.pipelines) > 0 {
+		p = g.pipelines[max(slices.IndexFunc(g.pipelines, func(p *pipeline.Pipeline) bool { return isOf(p.Dialect, path) }), 0)]
+	}
 	message := auth.Message{Method: original.Method, Host: r.Host, Target: original.URL, Header: r.Header, Body: body, TLS: r.TLS}
 	switch endpoint, found := g.endpoints[path]; {
+	case g.acp != nil && strings.HasPrefix(path, protocol.ACPPathPrefix):
+		acp.Serve(w, r, g.acp, path, message, err)
+		return
 	case found && err != nil:
 		endpoint.Refuse(w, message, err)
 		return
@@ -67,7 +74,7 @@ func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, path string, ori
 }
 
 func (g *Gateway) fail(w http.ResponseWriter, err error) {
-	g.pipelines[0].Send(w, g.pipelines[0].Fail(err))
+	g.common.Send(w, g.common.Fail(err))
 }
 
 func (g *Gateway) readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {

@@ -10,9 +10,11 @@ import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/mandate"
 	"github.com/caddybcp/caddy-bcp/internal/pages"
 	"github.com/caddybcp/caddy-bcp/internal/policy"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/webhook"
 	"github.com/caddybcp/caddy-bcp/pix"
 	"github.com/caddybcp/caddy-bcp/translate/bcp"
 )
@@ -32,9 +34,11 @@ type Shop struct {
 	Host   host.Host
 	Logger *slog.Logger
 
-	access access
-	policy policy.Policy
-	look   pages.Look
+	access      access
+	policy      policy.Policy
+	look        pages.Look
+	issuers     mandate.Issuers
+	acpWebhooks webhook.ACP
 	// offers has both dialects, since an order's webhooks go on after its dialect is
 	// turned off.
 	offers map[protocol.Dialect]protocol.Offers
@@ -55,7 +59,10 @@ func (s *Shop) Load() (err error) {
 	if s.look, err = pages.LoadLook(s.Config, s.Host.ReadFile); err != nil {
 		return err
 	}
-	return s.loadOffers()
+	if err := s.loadOffers(); err != nil {
+		return err
+	}
+	return s.loadSisters()
 }
 
 // LogShortcomings tells the operator what they must see to outside the gateway.
@@ -72,6 +79,9 @@ func (s *Shop) Owns(path string) bool {
 	// Webhooks and buyers' links are under it whatever the dialects.
 	if strings.HasPrefix(path, protocol.PathPrefix) {
 		return true
+	}
+	if path == protocol.ACPDiscoveryPath || strings.HasPrefix(path, protocol.ACPPathPrefix) {
+		return s.servesACP()
 	}
 	if !strings.HasPrefix(path, "/.well-known/") && !strings.HasPrefix(path, protocol.UCP.PathPrefix()) {
 		return false
@@ -92,7 +102,7 @@ func (s Shop) dialects() []protocol.Dialect {
 }
 
 func (s Shop) serves(transport protocol.Transport) bool {
-	return slices.Contains(s.Config.Transports, string(transport))
+	return slices.Contains(s.Config.Transports, string(transport)) && len(s.dialects()) > 0
 }
 
 func (s Shop) business() bcp.Business {

@@ -35,10 +35,14 @@ type embedding struct {
 
 func (e *embedding) delegates(what string) bool { return e != nil && slices.Contains(e.accepted, what) }
 
+func (c *call) embeds(visit checkout.Visit) bool {
+	return c.Business.Embeds && visit.Embeddable && visit.Platform.Protocol != protocol.ACP
+}
+
 // embeddingOf is nil unless a host asks for it and may.
 func (c *call) embeddingOf(visit checkout.Visit) *embedding {
 	asked := c.r.URL.Query()
-	if !asked.Has("ec_version") || !c.Business.Embeds || !visit.Embeddable {
+	if !asked.Has("ec_version") || !c.embeds(visit) {
 		return nil
 	}
 	e := &embedding{query: url.Values{"ec_version": {asked.Get("ec_version")}}, agreement: c.agreementOf(visit)}
@@ -55,12 +59,12 @@ func (c *call) embeddingOf(visit checkout.Visit) *embedding {
 }
 
 // agreementOf is the platform's last, without vendors' extensions: nobody can tell which
-// of their members to mask.
+// of their members to mask. Nor is a masked checkout one to sign.
 func (c *call) agreementOf(visit checkout.Visit) protocol.Agreement {
 	dialect := cmp.Or(protocol.Dialect(visit.Platform.Protocol), protocol.BCP)
 	offer := c.Offers[dialect][dialect.Current()]
 	agreement := offer.Recall(visit.Platform.Version, visit.Platform.Capabilities)
-	agreement.Capabilities = slices.DeleteFunc(agreement.Capabilities, func(c protocol.Capability) bool { return c.Vendor != nil })
+	agreement.Capabilities = slices.DeleteFunc(agreement.Capabilities, func(c protocol.Capability) bool { return c.Vendor != nil || c.IsMandates() })
 	for _, handler := range offer.Handlers {
 		usable := (handler.Card == nil && visit.Agent.CanPayPix) || slices.Contains(visit.Agent.Cards, handler.ID)
 		if usable && !slices.Contains(visit.HiddenHandlers, handler.ID) {
@@ -72,7 +76,7 @@ func (c *call) agreementOf(visit checkout.Visit) protocol.Agreement {
 
 // hostsOf lists who may frame a checkout's page, as sources of a content security policy.
 func (c *call) hostsOf(visit checkout.Visit) []string {
-	if !c.Business.Embeds || !visit.Embeddable {
+	if !c.embeds(visit) {
 		return nil
 	}
 	hosts := slices.Clone(c.Engine.Config.Pages.EmbedOrigins)

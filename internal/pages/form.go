@@ -107,7 +107,7 @@ func (c *call) fillForm(page *Page, visit checkout.Visit, typed answers) {
 	case len(n.claims) > 0:
 		page.Title, form.Reasons, form.Step = "Um benefício não foi confirmado", n.claims, "waive"
 		return
-	case visit.Quote.Total == 0:
+	case visit.Quote.Total == 0 && !visit.Mandate.Required:
 		page.Title, form.Step = "Confira e confirme", "free"
 	default:
 		page.Title, form.Step = "Confira e pague", "pay"

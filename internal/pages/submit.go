@@ -67,7 +67,7 @@ func (c *call) carryOut(visit checkout.Visit, typed answers) (opened adapters.Ha
 		return opened, after, checkout.ErrStale
 	}
 	ctx, action := c.r.Context(), typed.Get(actionInput)
-	wish := checkout.Wish{Stamp: visit.Stamp, Change: typed.change(visit.Terms), Approve: typed.approved()}
+	wish := checkout.Wish{Stamp: visit.Stamp, Change: typed.change(visit.Terms), Approve: typed.approved(), Witness: c.witness}
 	switch action {
 	case actionShop:
 		return c.Engine.HandOver(ctx, c.link, visit.Stamp)

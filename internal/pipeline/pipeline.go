@@ -13,10 +13,12 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/auth"
 	"github.com/caddybcp/caddy-bcp/internal/catalog"
 	"github.com/caddybcp/caddy-bcp/internal/checkout"
+	"github.com/caddybcp/caddy-bcp/internal/mandate"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/signing"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 	"github.com/caddybcp/caddy-bcp/negotiation"
+	"github.com/caddybcp/caddy-bcp/translate/ap2"
 	"github.com/caddybcp/caddy-bcp/translate/bcp"
 )
 
@@ -30,7 +32,10 @@ type Pipeline struct {
 	Business      bcp.Business
 	Limits        bcp.Limits
 	Key           *signing.Key
-	Logger        *slog.Logger
+	Mandates      *mandate.Authority
+	// AP2 is nil unless v0.1 is served.
+	AP2    *ap2.Seller
+	Logger *slog.Logger
 }
 
 // Request is an operation as a transport has understood it.
@@ -42,6 +47,8 @@ type Request struct {
 	// is about the checkout that the request writes from then on. One that has
 	// written none is about the checkout whose id it is.
 	Conversation string
+	// ContextID is the conversation as the platform spells it.
+	ContextID string
 	// Payload is the operation's JSON. A repetition must have the same bytes.
 	Payload []byte
 	// IdempotencyKey may be empty.
@@ -52,7 +59,10 @@ type Request struct {
 
 // Handle carries out a request.
 func (p *Pipeline) Handle(ctx context.Context, request Request) Reply {
-	reply, err := p.handle(ctx, request)
+	return p.replyOf(p.handle(ctx, request))
+}
+
+func (p *Pipeline) replyOf(reply store.Reply, err error) Reply {
 	if err != nil {
 		return p.Fail(err)
 	}
@@ -96,20 +106,8 @@ func (p *Pipeline) handle(ctx context.Context, request Request) (store.Reply, er
 
 func (p *Pipeline) run(ctx context.Context, request Request, caller auth.Caller, agreement protocol.Agreement) (_ store.Reply, err error) {
 	operation, id := request.Operation, request.ResourceID
-	render, get := bcp.RenderCheckout, p.Engine.Get
-	if operation.Capability() == protocol.Cart {
-		render, get = bcp.RenderCart, p.Engine.GetCart
-	}
-	write := checkout.Request{
-		Caller: callerOf(caller, agreement),
-		Render: func(c commerce.Checkout) (store.Reply, error) {
-			body, err := render(c, agreement, p.Business)
-			if operation.Creates() {
-				return store.Reply{Status: http.StatusCreated, Body: body}, err
-			}
-			return store.Reply{Status: http.StatusOK, Body: body}, err
-		},
-	}
+	x := &exchange{Pipeline: p, request: request, caller: caller, agreement: agreement}
+	write := checkout.Request{Caller: callerOf(caller, agreement), Render: x.render}
 	if request.Conversation != "" {
 		write.Conversation = store.Conversation{Owner: ownerOf(caller), ID: request.Conversation}
 	}
@@ -120,11 +118,7 @@ func (p *Pipeline) run(ctx context.Context, request Request, caller auth.Caller,
 	}
 	switch operation {
 	case protocol.GetCheckout, protocol.GetCart:
-		c, err := get(ctx, write.Caller, id)
-		if err != nil {
-			return store.Reply{}, err
-		}
-		return write.Render(c)
+		return p.read(ctx, operation, id, write)
 	case protocol.GetOrder:
 		order, err := p.Engine.Order(ctx, write.Caller, id)
 		if err != nil {
@@ -136,8 +130,54 @@ func (p *Pipeline) run(ctx context.Context, request Request, caller auth.Caller,
 		body, err := p.readCatalog(ctx, request, agreement)
 		return store.Reply{Status: http.StatusOK, Body: body}, err
 	default:
-		return p.write(ctx, request, id, write, caller, agreement)
+		return x.write(ctx, id, write)
 	}
+}
+
+// read renders a checkout or a cart.
+func (p *Pipeline) read(ctx context.Context, operation protocol.Operation, id string, request checkout.Request) (store.Reply, error) {
+	get := p.Engine.Get
+	if operation == protocol.GetCart {
+		get = p.Engine.GetCart
+	}
+	c, err := get(ctx, request.Caller, id)
+	if err != nil {
+		return store.Reply{}, err
+	}
+	return request.Render(c)
+}
+
+// exchange is one request in BCP or UCP.
+type exchange struct {
+	*Pipeline
+	request   Request
+	caller    auth.Caller
+	agreement protocol.Agreement
+	// mandate is nil unless the request brings one.
+	mandate *mandate.Presented
+}
+
+func (x *exchange) render(c commerce.Checkout) (reply store.Reply, err error) {
+	if reply.Status = statusOf(x.request.Operation); x.request.Operation.Capability() == protocol.Cart {
+		reply.Body, err = bcp.RenderCart(c, x.agreement, x.Business)
+		return reply, err
+	}
+	reply.Body, err = x.show(c)
+	if err == nil && (c.Mandate.Required || x.agreement.UsesMandates()) {
+		reply.Body, err = x.Mandates.SignCheckout(reply.Body, x.receiptFor(c))
+	}
+	return reply, err
+}
+
+func (x *exchange) show(c commerce.Checkout) ([]byte, error) {
+	return bcp.RenderCheckout(c, x.agreement, x.Business)
+}
+
+func statusOf(operation protocol.Operation) int {
+	if operation.Creates() {
+		return http.StatusCreated
+	}
+	return http.StatusOK
 }
 
 func callerOf(caller auth.Caller, agreement protocol.Agreement) checkout.Caller {
@@ -168,5 +208,6 @@ func callerOf(caller auth.Caller, agreement protocol.Agreement) checkout.Caller 
 		CanPayPix:      pix,
 
 		FreezesOnComplete: agreement.IsNewUCP(),
+		UsesMandates:      agreement.UsesMandates(),
 	}
 }

@@ -23,6 +23,8 @@ type Reply struct {
 	// Failure is set if the request was not carried out. A transport that wraps
 	// the Body leaves it, for the headers that go with it.
 	Failure *protocol.Error
+	// Replayed is true of the stored answer to an earlier request.
+	Replayed bool
 }
 
 // Fail makes the reply for an error.
@@ -72,7 +74,15 @@ func (p *Pipeline) classify(err error) *protocol.Error {
 
 // Send signs a reply and writes it.
 func (p *Pipeline) Send(w http.ResponseWriter, reply Reply) {
-	header := w.Header()
+	reply.Describe(w.Header(), `Signature realm="`+string(p.Dialect)+`"`)
+	if err := p.Key.SignResponse(reply.Status, w.Header(), reply.Body); err != nil {
+		p.Logger.Error("could not sign a response", "error", err)
+	}
+	reply.Write(w)
+}
+
+// Describe sets the headers that go with the reply, given the challenge of a plain 401.
+func (reply Reply) Describe(header http.Header, challenge string) {
 	header.Set("Content-Type", "application/json")
 	header.Set("Content-Length", strconv.Itoa(len(reply.Body)))
 	header.Set("X-Content-Type-Options", "nosniff")
@@ -83,12 +93,12 @@ func (p *Pipeline) Send(w http.ResponseWriter, reply Reply) {
 			header.Set("Retry-After", strconv.Itoa(failure.RetrySeconds()))
 		}
 		if reply.Status == http.StatusUnauthorized || failure.Challenge != "" {
-			header.Set("WWW-Authenticate", cmp.Or(failure.Challenge, `Signature realm="`+string(p.Dialect)+`"`))
+			header.Set("WWW-Authenticate", cmp.Or(failure.Challenge, challenge))
 		}
 	}
-	if err := p.Key.SignResponse(reply.Status, header, reply.Body); err != nil {
-		p.Logger.Error("could not sign a response", "error", err)
-	}
+}
+
+func (reply Reply) Write(w http.ResponseWriter) {
 	w.WriteHeader(reply.Status)
 	_, _ = w.Write(reply.Body) // a client that has left will retry
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
-	"github.com/caddybcp/caddy-bcp/internal/auth"
 	"github.com/caddybcp/caddy-bcp/internal/checkout"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/store"
@@ -12,33 +11,54 @@ import (
 )
 
 // write validates and deduplicates a change to a checkout or a cart, and makes it.
-func (p *Pipeline) write(ctx context.Context, request Request, id string, write checkout.Request, caller auth.Caller, agreement protocol.Agreement) (_ store.Reply, err error) {
+func (x *exchange) write(ctx context.Context, id string, write checkout.Request) (_ store.Reply, err error) {
 	var (
-		operation = request.Operation
-		change    commerce.Change
-		added     commerce.Item
+		operation, payload = x.request.Operation, x.request.Payload
+		change             commerce.Change
+		added              commerce.Item
 	)
 	switch operation {
 	case protocol.CancelCheckout, protocol.CancelCart:
 	case protocol.AddToCheckout:
-		added, change.Extras, err = bcp.ParseAddition(request.Payload, p.Limits)
+		added, change.Extras, err = bcp.ParseAddition(payload, x.Limits)
 	default:
-		change, err = bcp.ParseChange(operation, request.Payload, agreement, p.Limits)
+		change, err = bcp.ParseChange(operation, payload, x.agreement, x.Limits)
 	}
 	if err != nil {
 		return store.Reply{}, err
 	}
-	if write.Claim, err = claimOf(request, caller); err != nil {
+	if write.Claim, err = claimOf(x.request, x.caller); err != nil {
 		return store.Reply{}, err
 	}
-	earlier, err := p.Engine.Replay(ctx, write.Claim)
-	if err != nil {
-		return store.Reply{}, err
+	if earlier, repeats, err := x.replay(ctx, write.Claim, operation); repeats || err != nil {
+		return earlier, err
 	}
+	switch {
+	case operation == protocol.AddToCheckout && x.request.ResourceID == "":
+		return x.Engine.AddOrCreate(ctx, write, id, added, change.Extras)
+	case operation == protocol.AddToCheckout:
+		return x.Engine.Add(ctx, write, id, added, change.Extras)
+	case operation == protocol.CompleteCheckout:
+		if write.Mandate, err = x.readMandate(ctx); err != nil {
+			return store.Reply{}, err
+		}
+	}
+	write.Witness = x.witness(string(x.Dialect), x.request.Message, x.caller, change, x.mandate, x.show)
+	return x.apply(ctx, operation, id, write, change)
+}
+
+// replay finds the answer to a request that has had one, before any work is done for it.
+func (p *Pipeline) replay(ctx context.Context, claim *store.Claim, operation protocol.Operation) (_ store.Reply, repeats bool, _ error) {
+	earlier, err := p.Engine.Replay(ctx, claim)
 	// Whether an inferred repetition still stands, only the checkout can tell.
-	if earlier != nil && (!write.Claim.Inferred || operation.Creates()) {
-		return *earlier, nil
+	if earlier == nil || (claim.Inferred && !operation.Creates()) {
+		return store.Reply{}, false, err
 	}
+	return *earlier, true, nil
+}
+
+// apply makes a change that has been read, in whichever protocol.
+func (p *Pipeline) apply(ctx context.Context, operation protocol.Operation, id string, write checkout.Request, change commerce.Change) (store.Reply, error) {
 	switch operation {
 	case protocol.CreateCart:
 		return p.Engine.CreateCart(ctx, write, change)
@@ -51,11 +71,6 @@ func (p *Pipeline) write(ctx context.Context, request Request, id string, write 
 			return p.Engine.CreateFromCart(ctx, write, change.CartID, change)
 		}
 		return p.Engine.Create(ctx, write, change)
-	case protocol.AddToCheckout:
-		if request.ResourceID == "" {
-			return p.Engine.AddOrCreate(ctx, write, id, added, change.Extras)
-		}
-		return p.Engine.Add(ctx, write, id, added, change.Extras)
 	case protocol.UpdateCheckout:
 		return p.Engine.Update(ctx, write, id, change)
 	case protocol.CompleteCheckout:

@@ -39,6 +39,14 @@ func (a Agreement) Has(name string) bool {
 	return slices.ContainsFunc(a.Capabilities, func(c Capability) bool { return c.Name == name })
 }
 
+// UsesMandates reports whether the AP2 extension is active, under either name.
+func (a Agreement) UsesMandates() bool {
+	return slices.ContainsFunc(a.Capabilities, Capability.IsMandates)
+}
+
+// IsMandates reports whether the capability is the AP2 extension.
+func (c Capability) IsMandates() bool { return c.Name == AP2Mandate || c.Name == MovedAP2Mandate }
+
 // Handler finds an active payment handler by its name.
 func (a Agreement) Handler(name string) (Handler, bool) {
 	i := slices.IndexFunc(a.Handlers, func(h Handler) bool { return h.Name == name })

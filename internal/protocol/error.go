@@ -16,6 +16,8 @@ type Error struct {
 	RetryAfter time.Duration
 	// Challenge is the WWW-Authenticate header, where signing is not the cure.
 	Challenge string
+	// Path is the JSONPath of the member at fault, or empty.
+	Path string
 	// status, if set, stands for the code's own.
 	status int
 }
@@ -59,6 +61,16 @@ const (
 	ProviderUnavailable  Code = "identity_provider_unavailable"
 )
 
+// The codes of ACP alone.
+const (
+	MissingAPIVersion      Code = "missing_api_version"
+	UnsupportedAPIVersion  Code = "unsupported_api_version"
+	IdempotencyKeyRequired Code = "idempotency_key_required"
+	AuthenticationRequired Code = "requires_3ds"
+	NotFound               Code = "not_found"
+	NotCancelable          Code = "not_cancelable"
+)
+
 // Errorf makes an Error.
 func Errorf(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Content: fmt.Sprintf(format, args...)}
@@ -83,7 +95,8 @@ func (e *Error) Error() string { return string(e.Code) + ": " + e.Content }
 // Status is the HTTP status that goes with the code.
 func (c Code) Status() int {
 	switch c {
-	case InvalidProfileURL, DigestMismatch, AlgorithmUnsupported, InvalidRequest:
+	case InvalidProfileURL, DigestMismatch, AlgorithmUnsupported, InvalidRequest,
+		MissingAPIVersion, UnsupportedAPIVersion, IdempotencyKeyRequired, AuthenticationRequired:
 		return http.StatusBadRequest
 	case SignatureMissing, SignatureInvalid, KeyNotFound, CredentialInvalid, IdentityRequired:
 		return http.StatusUnauthorized
@@ -91,9 +104,9 @@ func (c Code) Status() int {
 		return http.StatusForbidden
 	case RateLimited:
 		return http.StatusTooManyRequests
-	case NoSuchRoute:
+	case NoSuchRoute, NotFound:
 		return http.StatusNotFound
-	case MethodNotAllowed:
+	case MethodNotAllowed, NotCancelable:
 		return http.StatusMethodNotAllowed
 	case RequestTimeout:
 		return http.StatusRequestTimeout

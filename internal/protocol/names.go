@@ -21,6 +21,15 @@ const (
 	LogoPath      = "/bcp/logo"
 )
 
+// ACP's name in stored checkouts, its paths and its one version.
+const (
+	ACP              = "acp"
+	ACPPathPrefix    = "/acp/"
+	ACPBasePath      = "/acp/v1"
+	ACPDiscoveryPath = "/.well-known/acp.json"
+	ACPVersion       = "2026-04-17"
+)
+
 // The headers that name the sender's profile. BCP renamed UCP's header, but
 // some of its pages still have signatures cover the old name.
 const (
@@ -30,19 +39,22 @@ const (
 
 // The names of the service, the capabilities and the payment handler.
 const (
-	Shopping        = "br.dev.bcp.shopping"
-	Checkout        = Shopping + ".checkout"
-	Order           = Shopping + ".order"
-	Cart            = Shopping + ".cart"
-	CatalogSearch   = Shopping + ".catalog.search"
-	CatalogLookup   = Shopping + ".catalog.lookup"
-	Fulfillment     = Shopping + ".fulfillment"
-	Discount        = Shopping + ".discount"
-	BuyerConsent    = Shopping + ".buyer_consent"
-	FiscalIdentity  = Shopping + ".fiscal_identity"
-	Tax             = Shopping + ".tax"
-	NFe             = Shopping + ".nfe"
-	Returns         = Shopping + ".returns"
+	Shopping       = "br.dev.bcp.shopping"
+	Checkout       = Shopping + ".checkout"
+	Order          = Shopping + ".order"
+	Cart           = Shopping + ".cart"
+	CatalogSearch  = Shopping + ".catalog.search"
+	CatalogLookup  = Shopping + ".catalog.lookup"
+	Fulfillment    = Shopping + ".fulfillment"
+	Discount       = Shopping + ".discount"
+	BuyerConsent   = Shopping + ".buyer_consent"
+	FiscalIdentity = Shopping + ".fiscal_identity"
+	Tax            = Shopping + ".tax"
+	NFe            = Shopping + ".nfe"
+	Returns        = Shopping + ".returns"
+	AP2Mandate     = Shopping + ".ap2_mandate"
+	// MovedAP2Mandate is the same extension in UCP 2026-08-25.
+	MovedAP2Mandate = "br.dev.bcp.common.payment.ap2_mandate"
 	IdentityLinking = "br.dev.bcp.common.identity_linking"
 	PixHandler      = "br.dev.bcp.pix"
 )

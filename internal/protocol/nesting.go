@@ -5,6 +5,11 @@ import (
 	"encoding/json/jsontext"
 )
 
+// Limits bounds a request's body.
+type Limits struct {
+	Nesting, Lines int
+}
+
 // CheckNesting refuses JSON that is nested deeper than the limit, not counting the
 // levels that a transport wraps around a resource. It leaves a syntax error to the
 // parser that follows it.

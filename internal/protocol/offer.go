@@ -16,6 +16,8 @@ type Features struct {
 	Consent, Tax, Invoices                    bool
 	// Linking is true if buyers can sign in at the merchant's own provider.
 	Linking bool
+	// Mandates is true if AP2's are verified.
+	Mandates bool
 	// Pix is true if charges can be issued, and Sandbox if they move no money.
 	Pix, Sandbox bool
 }
@@ -59,6 +61,9 @@ type CardHandler struct {
 	Brands       []string
 	Config       map[string]any
 	Installments int
+	// These are as in card.Handler.
+	PSP, DelegatedTo    string
+	TakesAuthentication bool
 }
 
 // Offers is a shop's Offer at each version of a dialect that it serves.
@@ -114,8 +119,10 @@ func (f Features) offer(dialect Dialect, version string, dates func(name string)
 	add(f.Coupons, Discount, Checkout, Cart)
 	if offer.Whole().IsNewUCP() {
 		add(f.Consent, BuyerConsent, Checkout, Cart)
+		add(f.Mandates, MovedAP2Mandate, Checkout)
 	} else {
 		add(f.Consent, BuyerConsent, Checkout)
+		add(f.Mandates, AP2Mandate, Checkout)
 	}
 	// The schemas of the Brazilian extensions extend only BCP's own capabilities.
 	if dialect != UCP {

@@ -13,6 +13,8 @@ const (
 	CancelCheckout   Operation = "cancel_checkout"
 	// AddToCheckout is A2A's alone.
 	AddToCheckout Operation = "add_to_checkout"
+	// SendMandate is any message of AP2 v0.1.
+	SendMandate   Operation = "send_mandate"
 	GetOrder      Operation = "get_order"
 	CreateCart    Operation = "create_cart"
 	GetCart       Operation = "get_cart"

@@ -1,4 +1,4 @@
-// Package signing signs and verifies HTTP messages (RFC 9421) as BCP has it.
+// Package signing signs and verifies HTTP messages (RFC 9421) as BCP has it, and JWS.
 package signing
 
 import (
@@ -22,6 +22,7 @@ type Key struct {
 	ID string
 	// PublicJWK is the key as a profile publishes it.
 	PublicJWK jsontext.Value
+	Public    PublicKey
 	private   *ecdsa.PrivateKey
 }
 
@@ -56,8 +57,11 @@ func ParseKey(der []byte) (*Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	key.PublicJWK, err = json.Marshal(public)
-	return key, err
+	if key.PublicJWK, err = json.Marshal(public); err != nil {
+		return nil, err
+	}
+	key.Public, _ = ParsePublicKey(key.PublicJWK)
+	return key, key.Public.Unusable
 }
 
 func thumbprint(key jwk.Key) (string, error) {

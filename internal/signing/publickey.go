@@ -22,7 +22,12 @@ type PublicKey struct {
 	// Thumbprint is that of RFC 7638, and Algorithm the name in RFC 9421.
 	Thumbprint string
 	Algorithm  string
-	verifier   *httpsign.Verifier
+	// JWK is the key as it was published.
+	JWK      string
+	verifier *httpsign.Verifier
+	raw      any
+	// jose has the names that a JWS may give its algorithm.
+	jose []string
 	// Each is nil unless the JWK has a number for it.
 	notBefore, expires *float64
 }
@@ -95,14 +100,18 @@ func (k *PublicKey) load(published publishedKey, document []byte) error {
 	if err != nil {
 		return fmt.Errorf("it is not a valid JWK: %w", err)
 	}
-	k.Algorithm = curve.algorithm
+	k.Algorithm, k.JWK, k.raw, k.jose = curve.algorithm, string(document), raw, curve.jose
 	k.verifier, err = newVerifier(raw, published.Curve)
 	return err
 }
 
-// newVerifier leaves coverage and times to the caller, who can say what is wrong.
+// mathematicsOnly leaves coverage and times to the caller, who can say what is wrong.
+func mathematicsOnly() *httpsign.VerifyConfig {
+	return httpsign.NewVerifyConfig().SetVerifyCreated(false).SetRejectExpired(false)
+}
+
 func newVerifier(raw any, curve string) (*httpsign.Verifier, error) {
-	config := httpsign.NewVerifyConfig().SetVerifyCreated(false).SetRejectExpired(false)
+	config := mathematicsOnly()
 	switch public := raw.(type) {
 	case ed25519.PublicKey:
 		return httpsign.NewEd25519Verifier(public, config, httpsign.Fields{})

@@ -46,6 +46,10 @@ func (c *Claim) Request() string {
 type Reply struct {
 	Status int
 	Body   []byte
+	// Replayed is true of one that was read back.
+	Replayed bool
+	// Offer, if the reply has a signed one, is kept with the checkout and not with the claim.
+	Offer []byte
 }
 
 // Replay returns the reply to an earlier request with the same claim. It is
@@ -67,6 +71,7 @@ func (s *Shop) Replay(ctx context.Context, claim *Claim) (*Reply, error) {
 		case fingerprint != claim.Fingerprint:
 			return nil, ErrKeyReused
 		case reply.Status != 0:
+			reply.Replayed = true
 			return &reply, nil
 		}
 	}
@@ -96,16 +101,8 @@ func (s *Shop) writeClaim(ctx context.Context, tx *sql.Tx, claim *Claim) error {
 	return nil
 }
 
-// PurgeClaims deletes the claims that have outlived ClaimLifetime, in batches
-// small enough not to hold up requests.
+// PurgeClaims deletes the claims that have outlived ClaimLifetime.
 func (db *DB) PurgeClaims(ctx context.Context) error {
-	for {
-		purged, err := changed(db.writer.ExecContext(ctx, `
-			DELETE FROM claims WHERE (shop_id, owner, operation, idempotency_key) IN (
-				SELECT shop_id, owner, operation, idempotency_key FROM claims WHERE written_at < $1 LIMIT 500)`,
-			toMillis(db.now().Add(-ClaimLifetime))))
-		if err != nil || !purged {
-			return err
-		}
-	}
+	return db.purge(ctx, `DELETE FROM claims WHERE (shop_id, owner, operation, idempotency_key) IN (
+		SELECT shop_id, owner, operation, idempotency_key FROM claims WHERE written_at < $1 LIMIT 500)`, db.now().Add(-ClaimLifetime))
 }

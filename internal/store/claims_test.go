@@ -24,7 +24,11 @@ func (r *rig) wantReplay(asked *Claim, answer string) {
 	r.t.Helper()
 	reply, err := r.Replay(r.t.Context(), asked)
 	check(r.t, err)
-	equal(r.t, reply, claim("", answer).Reply)
+	want := claim("", answer).Reply
+	if want != nil {
+		want.Replayed = true
+	}
+	equal(r.t, reply, want)
 }
 
 func TestAClaimIsAnsweredOnce(t *testing.T) {

@@ -25,7 +25,10 @@ type Commit struct {
 	// the error is ErrOverBudget.
 	Admit func(Usage) bool
 	// Forget names attempts that had no effect anywhere.
-	Forget     []string
+	Forget []string
+	// Evidence is kept, and that of the attempts in Unsold deleted.
+	Evidence   []Evidence
+	Unsold     []string
 	Deliveries []Delivery
 	Attention  []Attention
 }
@@ -34,7 +37,7 @@ type Commit struct {
 // written.
 //
 // Some things are fixed by their first commit: a checkout's owner, link and
-// CreatedAt; an attempt's number, amount, account, StartedAt and what the budgets count; a
+// CreatedAt; an attempt's number, amount, account, StartedAt, open mandate and what the budgets count; a
 // payment; and all of a refund but its status and its document.
 func (s *Shop) Commit(ctx context.Context, c *Checkout, commit Commit) error {
 	jobAt := toMillis(c.JobAt)
@@ -118,6 +121,9 @@ func (s *Shop) writeBeside(ctx context.Context, tx *sql.Tx, c *Checkout, commit 
 			return err
 		}
 	}
+	if err := s.writeEvidence(ctx, tx, commit); err != nil {
+		return err
+	}
 	for _, delivery := range commit.Deliveries {
 		if err := s.addDelivery(ctx, tx, delivery); err != nil {
 			return err
@@ -133,12 +139,12 @@ func (s *Shop) writeAttempt(ctx context.Context, tx *sql.Tx, checkoutID string, 
 	}
 	if _, err := tx.ExecContext(ctx, `
 		INSERT INTO attempts (shop_id, reference, checkout_id, number, phase, amount, units, approved, buyer_key,
-			psp_account, charge_id, shop_order_id, started_at, document)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+			psp_account, charge_id, shop_order_id, started_at, document, mandate)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
 		ON CONFLICT (shop_id, reference) DO UPDATE SET phase = excluded.phase, charge_id = excluded.charge_id,
 			shop_order_id = excluded.shop_order_id, document = excluded.document`,
 		s.id, a.Reference, checkoutID, a.Number, a.Phase, a.Amount, a.Units, flag(a.Approved), a.BuyerKey,
-		a.Account, a.ChargeID, a.ShopOrderID, toMillis(a.StartedAt), document); err != nil {
+		a.Account, a.ChargeID, a.ShopOrderID, toMillis(a.StartedAt), document, a.OpenMandate); err != nil {
 		return err
 	}
 	for _, p := range a.Payments {

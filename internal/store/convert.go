@@ -43,6 +43,10 @@ func (c *Checkout) document() checkoutDoc {
 		Agent:          agentDoc(c.Agent),
 		Visit:          visitDoc(c.Visit),
 		HandOver:       c.HandOver.document(),
+		CardBrand:      c.Terms.CardBrand,
+		NeedsApproval:  c.Terms.NeedsApproval,
+		Authenticates:  c.Terms.Authenticates,
+		Mandate:        mandateDocument(c.Mandate),
 	}
 	if o := c.Order; o != nil {
 		doc.Order = &orderDoc{o.ID, o.Label, o.URL, each(o.Events, eventDocument)}
@@ -67,7 +71,10 @@ func (c *Checkout) fill(doc checkoutDoc) {
 		},
 		Extras: doc.Extras.extras(),
 		Card:   commerce.Instrument{HandlerID: doc.CardHandlerID, ID: doc.CardID},
+
+		CardBrand: doc.CardBrand, NeedsApproval: doc.NeedsApproval, Authenticates: doc.Authenticates,
 	}
+	c.Mandate = doc.Mandate.mandate()
 	c.Quote = doc.Quote.quote()
 	c.Problems = each(doc.Problems, problems)
 	c.Notices = each(doc.Notices, problems)

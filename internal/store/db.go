@@ -94,6 +94,16 @@ func changed(result sql.Result, err error) (bool, error) {
 	return rows > 0, err
 }
 
+// purge repeats a statement that deletes some rows from before a time, few enough not to
+// hold up requests, until none is left.
+func (db *DB) purge(ctx context.Context, statement string, before time.Time) error {
+	for {
+		if purged, err := changed(db.writer.ExecContext(ctx, statement, toMillis(before))); err != nil || !purged {
+			return err
+		}
+	}
+}
+
 // eachRow runs a query and calls scan for every row.
 func eachRow(ctx context.Context, tx *sql.Tx, scan func(*sql.Rows) error, query string, args ...any) error {
 	rows, err := tx.QueryContext(ctx, query, args...)

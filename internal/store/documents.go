@@ -62,6 +62,10 @@ type checkoutDoc struct {
 	Agent          agentDoc         `json:"agent"`
 	Visit          visitDoc         `json:"visit"`
 	HandOver       handOverDoc      `json:"hand_over"`
+	CardBrand      string           `json:"card_brand"`
+	NeedsApproval  bool             `json:"needs_approval"`
+	Authenticates  bool             `json:"authenticates"`
+	Mandate        mandateDoc       `json:"mandate"`
 }
 
 type cartDoc struct {

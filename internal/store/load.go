@@ -120,7 +120,7 @@ func (s *Shop) loadAttempts(ctx context.Context, tx *sql.Tx, checkoutID string) 
 			encoded   []byte
 		)
 		if err := rows.Scan(&a.Reference, &a.Number, &a.Phase, &a.Amount, &a.Units, &a.Approved, &a.BuyerKey,
-			&a.Account, &a.ChargeID, &a.ShopOrderID, &startedAt, &encoded); err != nil {
+			&a.Account, &a.ChargeID, &a.ShopOrderID, &startedAt, &encoded, &a.OpenMandate); err != nil {
 			return err
 		}
 		doc, err := decode[attemptDoc](encoded)
@@ -129,7 +129,7 @@ func (s *Shop) loadAttempts(ctx context.Context, tx *sql.Tx, checkoutID string) 
 		attempts = append(attempts, &a)
 		return err
 	}, `SELECT reference, number, phase, amount, units, approved, buyer_key,
-			psp_account, charge_id, shop_order_id, started_at, document
+			psp_account, charge_id, shop_order_id, started_at, document, mandate
 		FROM attempts WHERE shop_id = $1 AND checkout_id = $2 ORDER BY number`, s.id, checkoutID)
 	return attempts, err
 }

@@ -21,6 +21,7 @@ type Checkout struct {
 	Visit    Visit
 	// HandOver is zero unless the sale has gone to the shop's own pages.
 	HandOver HandOver
+	Mandate  commerce.Mandate
 	Terms    commerce.Terms
 	// Quote is the one that the agent or the buyer was last shown, and Problems what
 	// was wrong with the terms then.
@@ -87,10 +88,14 @@ func (c *Checkout) PlacedOrder() *commerce.Order {
 	if c.Order == nil {
 		return nil
 	}
-	return &commerce.Order{
+	order := &commerce.Order{
 		ID: c.Order.ID, CheckoutID: c.ID, Label: c.Order.Label, URL: c.Order.URL, Link: c.Link,
 		Terms: c.Terms, Quote: c.Quote, Events: c.Order.Events,
 	}
+	if len(c.Attempts) > 0 {
+		order.PaymentID = c.Attempts[len(c.Attempts)-1].PaymentID
+	}
+	return order
 }
 
 // Attempt is one try at selling a checkout: one amount, at most one order in
@@ -113,6 +118,8 @@ type Attempt struct {
 	Units    int
 	Approved bool
 	BuyerKey string
+	// OpenMandate is the digest of the one that it was started on, if any.
+	OpenMandate string
 
 	// PlaceFirst is true if the order is placed before the payment.
 	PlaceFirst  bool

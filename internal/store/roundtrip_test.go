@@ -111,7 +111,7 @@ func overwrite(c, next *Checkout) {
 		}
 		a := next.Attempts[i]
 		a.Amount, a.Account, a.StartedAt = old.Amount, old.Account, old.StartedAt
-		a.Units, a.Approved, a.BuyerKey = old.Units, old.Approved, old.BuyerKey
+		a.Units, a.Approved, a.BuyerKey, a.OpenMandate = old.Units, old.Approved, old.BuyerKey, old.OpenMandate
 		for j := range min(len(old.Refunds), len(a.Refunds)) {
 			old.Refunds[j].Status, old.Refunds[j].Schedule = a.Refunds[j].Status, a.Refunds[j].Schedule
 		}

@@ -21,6 +21,8 @@ type Usage struct {
 	// BuyerUnpaid counts those of the last 24 hours that have the same buyer and
 	// were not paid.
 	BuyerUnpaid int
+	// MandateSpent is true if one that is paid, or may yet be, has the same open mandate.
+	MandateSpent bool
 }
 
 func (s *Shop) admit(ctx context.Context, tx *sql.Tx, a *Attempt, admit func(Usage) bool) error {
@@ -33,6 +35,10 @@ func (s *Shop) admit(ctx context.Context, tx *sql.Tx, a *Attempt, admit func(Usa
 		FROM attempts WHERE shop_id = $1 AND approved = $2 AND phase IN ('starting', 'open', 'voiding', 'releasing')`,
 		s.id, flag(a.Approved), toMillis(a.StartedAt.Add(-time.Hour)), toMillis(a.StartedAt.Add(-24*time.Hour)), a.BuyerKey,
 	).Scan(&usage.Unpaid, &usage.UnitsHeld, &usage.LastHour, &usage.BuyerUnpaid)
+	if err == nil && a.OpenMandate != "" {
+		err = tx.QueryRowContext(ctx, `SELECT COUNT(*) > 0 FROM attempts WHERE shop_id = $1 AND mandate = $2 AND mandate <> '' AND phase <> 'void'`,
+			s.id, a.OpenMandate).Scan(&usage.MandateSpent)
+	}
 	if err == nil && !admit(usage) {
 		return ErrOverBudget
 	}

@@ -1,4 +1,4 @@
-// Package transport has the rules for HTTP headers that REST, MCP and A2A share.
+// Package transport has the rules for HTTP that the transports share.
 package transport
 
 import (

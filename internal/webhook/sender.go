@@ -18,6 +18,7 @@ import (
 
 	"github.com/dunglas/httpsfv"
 
+	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
 	"github.com/caddybcp/caddy-bcp/internal/outbound"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
@@ -34,6 +35,7 @@ type Sender struct {
 	Offers    map[protocol.Dialect]protocol.Offers
 	Business  bcp.Business
 	Key       *signing.Key
+	ACP       ACP
 	Timeout   time.Duration
 	Now       func() time.Time
 	Logger    *slog.Logger
@@ -52,11 +54,7 @@ func (s *Sender) Deliver(ctx context.Context, job store.DeliverJob) error {
 	}
 	order := c.PlacedOrder()
 	order.Events = order.Events[:delivery.Events]
-	body, err := bcp.RenderOrder(*order, s.agreementOf(c.Platform), s.Business)
-	if err != nil {
-		return err
-	}
-	retryAfter, failure := s.post(ctx, s.address(ctx, c), dialectOf(c.Platform), delivery, body)
+	retryAfter, failure := s.send(ctx, c, *order, delivery)
 	try := outcome(delivery, failure, retryAfter, s.Now())
 	if failure != nil {
 		s.Logger.Warn("webhook not delivered", "checkout", c.ID, "webhook", delivery.ID, "tries", delivery.Tries+1, "error", try.Result)
@@ -65,6 +63,17 @@ func (s *Sender) Deliver(ctx context.Context, job store.DeliverJob) error {
 		attention.Log(s.Logger)
 	}
 	return s.Store.RecordTry(context.WithoutCancel(ctx), delivery, try)
+}
+
+func (s *Sender) send(ctx context.Context, c *store.Checkout, order commerce.Order, delivery store.Delivery) (retryAfter time.Duration, _ error) {
+	if c.Platform.Protocol == protocol.ACP {
+		return s.postToACP(ctx, c.Owner, order, delivery)
+	}
+	body, err := bcp.RenderOrder(order, s.agreementOf(c.Platform), s.Business)
+	if err != nil {
+		return 0, err
+	}
+	return s.post(ctx, s.address(ctx, c), dialectOf(c.Platform), delivery, body)
 }
 
 func dialectOf(platform store.Platform) protocol.Dialect {
@@ -128,8 +137,12 @@ func (s *Sender) post(ctx context.Context, address string, dialect protocol.Dial
 	if response.StatusCode != http.StatusSwitchingProtocols {
 		_, _ = io.CopyN(io.Discard, response.Body, 4<<10)
 	}
-	if response.StatusCode/100 != 2 {
-		return host.RetryAfter(response.Header, s.Now()), errors.New("HTTP " + strconv.Itoa(response.StatusCode))
+	return s.verdict(response.StatusCode, response.Header)
+}
+
+func (s *Sender) verdict(status int, header http.Header) (retryAfter time.Duration, _ error) {
+	if status/100 != 2 {
+		return host.RetryAfter(header, s.Now()), errors.New("HTTP " + strconv.Itoa(status))
 	}
 	return 0, nil
 }

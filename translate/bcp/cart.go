@@ -5,6 +5,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 type cartResponse struct {
@@ -27,7 +28,7 @@ type cartResponse struct {
 // address and no payment.
 func RenderCart(cart commerce.Checkout, agreement protocol.Agreement, business Business) ([]byte, error) {
 	whole := checkoutOf(cart, agreement.For(protocol.Cart), business)
-	return marshal(cartResponse{
+	return wire.Marshal(cartResponse{
 		UCP: whole.UCP, ID: whole.ID, Currency: whole.Currency, Lines: whole.Lines, Buyer: whole.Buyer, Discounts: whole.Discounts,
 		Totals: whole.Totals, Messages: whole.Messages, Links: whole.Links, ExpiresAt: whole.ExpiresAt, ContinueURL: whole.ContinueURL,
 		Context: whole.Context, Fields: whole.Fields,

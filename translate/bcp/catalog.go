@@ -3,6 +3,7 @@ package bcp
 import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 type productsResponse struct {
@@ -35,7 +36,7 @@ func RenderSearch(result commerce.SearchResult, problems []commerce.Problem, agr
 	if result.CutShort {
 		response.Messages = append(response.Messages, messageOf(searchCutShort, "$.pagination.cursor"))
 	}
-	return marshal(response)
+	return wire.Marshal(response)
 }
 
 // RenderLookup writes what some ids name.
@@ -58,7 +59,7 @@ func RenderLookup(result commerce.LookupResult, problems []commerce.Problem, agr
 		// The content is the id alone, as in BCP's own example.
 		response.Messages = append(response.Messages, message{Type: "info", Code: "not_found", Content: id})
 	}
-	return marshal(response)
+	return wire.Marshal(response)
 }
 
 // RenderProduct writes one product after some choices.
@@ -68,7 +69,7 @@ func RenderProduct(detail commerce.ProductDetail, problems []commerce.Problem, a
 	for _, choice := range detail.Choices {
 		written.addOption(choice.Name, optionValue{choice.Label, &choice.Available, &choice.Exists})
 	}
-	return marshal(struct {
+	return wire.Marshal(struct {
 		UCP      envelope  `json:"ucp"`
 		Product  product   `json:"product"`
 		Messages []message `json:"messages,omitempty"`

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json/jsontext"
 	"slices"
-	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 type checkoutResponse struct {
@@ -68,7 +68,7 @@ func RenderCheckout(checkout commerce.Checkout, agreement protocol.Agreement, bu
 		notice := commerce.Problem{Code: "withdrawal_right", Severity: commerce.Disclosure, Message: business.WithdrawalNotice}
 		response.Messages = append(response.Messages, messageOf(notice, "$.line_items"))
 	}
-	return marshal(response)
+	return wire.Marshal(response)
 }
 
 func checkoutOf(checkout commerce.Checkout, agreement protocol.Agreement, business Business) checkoutResponse {
@@ -102,16 +102,14 @@ func checkoutOf(checkout commerce.Checkout, agreement protocol.Agreement, busine
 		response.Messages = append(response.Messages, messageOf(problem, pathOf(problem, checkout, lines, agreement)))
 	}
 	if order := checkout.Order; order != nil {
-		response.Order = &orderConfirmation{order.ID, order.Label, permalink(*order, business)}
+		response.Order = &orderConfirmation{order.ID, order.Label, wire.Permalink(*order, business.Origin, business.ContinueURL)}
 	}
 	response.Messages = append(response.Messages, includedTaxNotice(checkout.Quote, agreement)...)
 	if !checkout.Status.Final() {
-		response.ExpiresAt, response.ContinueURL = timestamp(checkout.ExpiresAt), business.ContinueURL
+		response.ExpiresAt, response.ContinueURL = wire.Timestamp(checkout.ExpiresAt), business.ContinueURL
 		if checkout.Link != "" {
 			response.ContinueURL = business.Origin + protocol.ContinuePath + checkout.Link
 		}
 	}
 	return response
 }
-
-func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

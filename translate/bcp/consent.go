@@ -5,6 +5,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 // purposes has each purpose's name in the newer of the two forms of consent, where
@@ -50,7 +51,7 @@ func readConsent(body []byte, agreement protocol.Agreement) (consent commerce.Co
 			}
 		}
 		if decided {
-			put(&consent.Granted, purpose.Purpose, granted)
+			wire.Put(&consent.Granted, purpose.Purpose, granted)
 		}
 	}
 	return consent, nil
@@ -65,14 +66,14 @@ func consentOf(consent commerce.Consent, agreement protocol.Agreement) (written 
 	for _, purpose := range purposes {
 		granted, decided := consent.Granted[purpose.Purpose]
 		if decided && !agreement.IsNewUCP() {
-			put(&written, string(purpose.Purpose), any(granted))
+			wire.Put(&written, string(purpose.Purpose), any(granted))
 		}
 		if consent.Lasting || agreement.IsNewUCP() {
 			detailed := consentPurpose{granted, "business", purpose.description}
 			if decided {
 				detailed.Source = "platform"
 			}
-			put(&written, agreement.Dialect.WireName(purpose.name), any(detailed))
+			wire.Put(&written, agreement.Dialect.WireName(purpose.name), any(detailed))
 		}
 	}
 	return written

@@ -1,10 +1,8 @@
 package bcp
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 type discounts struct {
@@ -38,19 +36,18 @@ func discountsOf(checkout commerce.Checkout, lines []commerce.PricedLine) *disco
 	if len(written.Applied) == 1 && checkout.Quote.OrderDiscount() == 0 {
 		for i, line := range lines {
 			if line.Priced.Discount > 0 {
-				written.Applied[0].Allocations = append(written.Applied[0].Allocations, allocation{indexed("$.line_items", i), line.Priced.Discount})
+				written.Applied[0].Allocations = append(written.Applied[0].Allocations, allocation{wire.Indexed("$.line_items", i), line.Priced.Discount})
 			}
 		}
 	}
 	return written
 }
 
-// appliedOf shows a claim's discount without its coupon, whose code the title may hold too.
 func appliedOf(d commerce.Discount, grants []commerce.Grant) appliedDiscount {
-	for _, grant := range grants {
-		if d.Code != "" && strings.EqualFold(grant.Coupon, d.Code) {
-			return appliedDiscount{Title: grant.Title, Amount: d.Amount, Automatic: true, Eligibility: grant.Claim, Provisional: !grant.Verified}
-		}
+	d, grant := wire.Shown(d, grants)
+	applied := appliedDiscount{Code: d.Code, Title: d.Title, Amount: d.Amount, Automatic: d.Code == ""}
+	if grant != nil {
+		applied.Eligibility, applied.Provisional = grant.Claim, !grant.Verified
 	}
-	return appliedDiscount{Code: d.Code, Title: cmp.Or(d.Title, d.Code, "Desconto"), Amount: d.Amount, Automatic: d.Code == ""}
+	return applied
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/oracle"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 // failer is what testing.T and rapid.T have in common.
@@ -94,7 +95,7 @@ func (d document) has(path, want string) {
 	var wanted any
 	check(d.t, json.Unmarshal([]byte(want), &wanted))
 	if got := at(d.tree, path); !reflect.DeepEqual(got, wanted) {
-		text, _ := marshal(got)
+		text, _ := wire.Marshal(got)
 		d.t.Fatalf("%s is\n%s\nwant\n%s", path, text, want)
 	}
 }
@@ -110,8 +111,8 @@ func equal[T any](t failer, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		// JSON shows what is behind the pointers.
-		gotText, _ := marshal(got)
-		wantText, _ := marshal(want)
+		gotText, _ := wire.Marshal(got)
+		wantText, _ := wire.Marshal(want)
 		t.Fatalf("got\n%s\nwant\n%s", gotText, wantText)
 	}
 }

@@ -1,9 +1,6 @@
 package bcp
 
 import (
-	"encoding/json/jsontext"
-	"encoding/json/v2"
-
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
@@ -38,9 +35,4 @@ func envelopeOf(agreement protocol.Agreement) envelope {
 		written.Capabilities[agreement.Dialect.WireName(capability.Name)] = []entity{{Version: capability.Versions[0]}}
 	}
 	return written
-}
-
-// marshal writes the same bytes for the same value, whatever text a shop sent.
-func marshal(value any) ([]byte, error) {
-	return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }

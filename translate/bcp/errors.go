@@ -3,6 +3,7 @@ package bcp
 import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 type errorResponse struct {
@@ -22,7 +23,7 @@ func refusal(code, content string, severity commerce.Severity, agreement protoco
 
 // RenderRefusal writes a business outcome that leaves no resource to return.
 func RenderRefusal(code, content string, agreement protocol.Agreement, business Business) ([]byte, error) {
-	return marshal(refusal(code, content, commerce.Unrecoverable, agreement, business))
+	return wire.Marshal(refusal(code, content, commerce.Unrecoverable, agreement, business))
 }
 
 // withMessages are the failures that the specification shows with messages. They
@@ -40,5 +41,5 @@ func RenderError(failure *protocol.Error, dialect protocol.Dialect, business Bus
 		response = refusal(string(failure.Code), failure.Content, severity, protocol.Agreement{Dialect: dialect, Version: dialect.Current()}, business)
 	}
 	response.Code, response.Content = failure.Code, failure.Content
-	return marshal(response)
+	return wire.Marshal(response)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 const (
@@ -42,12 +43,12 @@ func readExtras(body []byte, operation protocol.Operation) (extras commerce.Extr
 			text = string(value)
 		}
 		if text != "" {
-			put(&extras.Signals, protocol.InnerName(name), text)
+			wire.Put(&extras.Signals, protocol.InnerName(name), text)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(request.Attribution)) {
 		if text, ok := request.Attribution[name].(string); ok && len(name)+len(text) <= longestAttribute && len(extras.Attribution) < mostAttributes {
-			put(&extras.Attribution, name, text)
+			wire.Put(&extras.Attribution, name, text)
 		}
 	}
 	return extras, nil
@@ -55,11 +56,3 @@ func readExtras(body []byte, operation protocol.Operation) (extras commerce.Extr
 
 // signalPath is for a name that the schema has passed, which holds no quote.
 func signalPath(name string) string { return "$.signals['" + name + "']" }
-
-// put leaves a map nil until it has something, as it is when it is loaded.
-func put[K comparable, V any](into *map[K]V, key K, value V) {
-	if *into == nil {
-		*into = map[K]V{}
-	}
-	(*into)[key] = value
-}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json/v2"
 	"slices"
-	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 // Everything is shipped together, so there is one method with one group.
@@ -142,10 +142,10 @@ func fulfillmentOf(checkout commerce.Checkout, agreement protocol.Agreement) *fu
 
 func groupOf(options []commerce.ShippingOption, chosen string, lineIDs []string, agreement protocol.Agreement) group {
 	all := group{ID: groupID, LineIDs: lineIDs}
-	titles := optionTitles(options)
+	titles := wire.OptionTitles(options)
 	for i, o := range options {
 		written := option{ID: o.ID, Title: titles[i], Carrier: o.Carrier, Totals: []total{{Type: "total", Amount: o.Price}}}
-		if text := descriptionOf(o); text != "" {
+		if text := wire.OptionDescription(o); text != "" {
 			if written.Description = text; agreement.IsNewUCP() {
 				written.Description = description{text}
 			}
@@ -156,33 +156,4 @@ func groupOf(options []commerce.ShippingOption, chosen string, lineIDs []string,
 		}
 	}
 	return all
-}
-
-// optionTitles tells the options apart, as BCP demands and shops do not: where
-// titles are the same it adds the carrier, and then the id.
-func optionTitles(options []commerce.ShippingOption) []string {
-	titles, carriers, ids := make([]string, len(options)), make([]string, len(options)), make([]string, len(options))
-	for i, o := range options {
-		titles[i], carriers[i], ids[i] = cmp.Or(o.Title, o.ID), o.Carrier, o.ID
-	}
-	for _, details := range [][]string{carriers, ids} {
-		uses := make(map[string]int, len(titles))
-		for _, title := range titles {
-			uses[title]++
-		}
-		for i, title := range titles {
-			if uses[title] > 1 && details[i] != "" {
-				titles[i] += " (" + details[i] + ")"
-			}
-		}
-	}
-	return titles
-}
-
-// descriptionOf is empty if it would only repeat the title.
-func descriptionOf(o commerce.ShippingOption) string {
-	if strings.EqualFold(o.Description, o.Title) {
-		return ""
-	}
-	return o.Description
 }

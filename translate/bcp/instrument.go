@@ -10,6 +10,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 // longestToken leaves room for a wallet's signed and encrypted payload.
@@ -75,13 +76,11 @@ func choose(change *commerce.Change, instruments []instrumentRequest, handlers [
 		Token: commerce.Secret(member(sent.Credential, "token")), TokenType: member(sent.Credential, "type"),
 		Brand: strings.ToLower(member(sent.Display, "brand")), Installments: cmp.Or(int(sent.Installments), 1),
 	}
-	switch {
-	case len(card.Token) > longestToken || len(card.TokenType)+len(card.Brand) > 255:
+	if len(card.Token) > longestToken || len(card.TokenType)+len(card.Brand) > 255 {
 		return "A credencial do cartão é longa demais."
-	case card.Brand != "" && takes.Brands != nil && !slices.Contains(takes.Brands, card.Brand):
-		return "Esta bandeira não é aceita. Use " + strings.Join(takes.Brands, ", ") + "."
-	case card.Installments > takes.Installments:
-		return fmt.Sprintf("Este meio de pagamento aceita no máximo %d parcela(s).", takes.Installments)
+	}
+	if refusal := wire.RefuseCard(card, takes); refusal != "" {
+		return refusal
 	}
 	change.Card = &commerce.CardChoice{Instrument: commerce.Instrument{HandlerID: sent.HandlerID, ID: sent.ID}, Card: card}
 	return ""

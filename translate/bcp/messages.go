@@ -3,10 +3,10 @@ package bcp
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 type message struct {
@@ -49,6 +49,7 @@ var paths = map[commerce.Field]string{
 	commerce.FieldTaxID:          "$.buyer.taxpayer_id",
 	commerce.FieldShippingOption: methodPath + ".groups[0].selected_option_id",
 	commerce.FieldPayment:        "$.payment.instruments",
+	commerce.FieldMandate:        "$.ap2.checkout_mandate",
 	commerce.FieldTotal:          "$.totals",
 }
 
@@ -93,7 +94,7 @@ func pathOf(problem commerce.Problem, checkout commerce.Checkout, lines []commer
 	if member, inAddress := addressMembers[problem.Field]; inAddress {
 		switch chosen := terms.Delivery.Chosen(); {
 		case chosen >= 0:
-			return indexed(methodPath+".destinations", chosen) + member
+			return wire.Indexed(methodPath+".destinations", chosen) + member
 		case len(terms.Delivery.Destinations) > 0:
 			return methodPath + ".selected_destination_id"
 		default:
@@ -102,43 +103,16 @@ func pathOf(problem commerce.Problem, checkout commerce.Checkout, lines []commer
 	}
 	switch problem.Field {
 	case commerce.FieldItem:
-		return indexed("$.line_items", lineAtFault(problem.Key, lines))
+		return wire.Indexed("$.line_items", wire.LineAtFault(problem.Key, lines))
 	case commerce.FieldCoupon:
-		return indexed("$.discounts.codes", couponAtFault(problem, terms.Coupons))
+		return wire.Indexed("$.discounts.codes", wire.CouponAtFault(problem, terms.Coupons))
 	case commerce.FieldSignal:
 		return signalPath(agreement.Dialect.WireName(problem.Key))
 	case commerce.FieldExtension:
 		return fmt.Sprintf("$[%q]", problem.Key)
 	case commerce.FieldClaim:
-		return indexed("$.context.eligibility", slices.Index(terms.Extras.Claims, problem.Key))
+		return wire.Indexed("$.context.eligibility", slices.Index(terms.Extras.Claims, problem.Key))
 	default:
 		return paths[problem.Field]
 	}
-}
-
-func indexed(path string, index int) string {
-	if index < 0 {
-		return path
-	}
-	return fmt.Sprintf("%s[%d]", path, index)
-}
-
-// lineAtFault is the item's first line that fell short, or else its first.
-func lineAtFault(itemID string, lines []commerce.PricedLine) int {
-	short := slices.IndexFunc(lines, func(l commerce.PricedLine) bool { return l.ItemID == itemID && l.Priced.Quantity < l.Quantity })
-	if short >= 0 {
-		return short
-	}
-	return slices.IndexFunc(lines, func(l commerce.PricedLine) bool { return l.ItemID == itemID })
-}
-
-// couponAtFault is the code's first place, or for a repeated code its last.
-func couponAtFault(problem commerce.Problem, codes []string) int {
-	found := -1
-	for i, code := range codes {
-		if strings.EqualFold(code, problem.Key) && (found < 0 || problem.Code == commerce.CodeCouponRepeated) {
-			found = i
-		}
-	}
-	return found
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 type orderResponse struct {
@@ -72,7 +73,7 @@ func RenderOrder(order commerce.Order, agreement protocol.Agreement, business Bu
 		ID:          order.ID,
 		Label:       order.Label,
 		CheckoutID:  order.CheckoutID,
-		Permalink:   permalink(order, business),
+		Permalink:   wire.Permalink(order, business.Origin, business.ContinueURL),
 		Currency:    commerce.Currency,
 		Totals:      totalsOf(order.Quote, order.Terms.Delivery.ShippingOption, agreement),
 		Seller:      sellerOf(business, agreement),
@@ -92,14 +93,7 @@ func RenderOrder(order commerce.Order, agreement protocol.Agreement, business Bu
 			response.Fulfillment.Events = append(response.Fulfillment.Events, eventOf(i+1, happened, order))
 		}
 	}
-	return marshal(response)
-}
-
-func permalink(order commerce.Order, business Business) string {
-	if order.Link != "" {
-		return business.Origin + protocol.OrderPagePath + order.Link
-	}
-	return cmp.Or(webURL(order.URL), business.ContinueURL)
+	return wire.Marshal(response)
 }
 
 func orderLineOf(line commerce.PricedLine, order commerce.Order) orderLine {
@@ -114,15 +108,15 @@ func orderLineOf(line commerce.PricedLine, order commerce.Order) orderLine {
 	return written
 }
 
-func lineCounts(order commerce.Order, sign int) (counts []lineCount) {
+func lineCounts(order commerce.Order) (counts []lineCount) {
 	for _, line := range order.Terms.Lines {
-		counts = append(counts, lineCount{line.ID, sign * line.Quantity})
+		counts = append(counts, lineCount{line.ID, line.Quantity})
 	}
 	return counts
 }
 
 func expectationOf(order commerce.Order) expectation {
-	expected := expectation{ID: "expectation_1", Lines: lineCounts(order, 1), MethodType: "digital"}
+	expected := expectation{ID: "expectation_1", Lines: lineCounts(order), MethodType: "digital"}
 	delivery := order.Terms.Delivery
 	if order.Quote.NeedsShipping {
 		option, _ := order.Quote.Option(delivery.ShippingOption)
@@ -134,7 +128,7 @@ func expectationOf(order commerce.Order) expectation {
 		if option.Pickup {
 			expected.MethodType, expected.Destination = "pickup", postalAddress{}
 		}
-		if description := descriptionOf(option); description != "" {
+		if description := wire.OptionDescription(option); description != "" {
 			expected.Description += ": " + description
 		}
 	}
@@ -144,8 +138,8 @@ func expectationOf(order commerce.Order) expectation {
 func eventOf(n int, happened commerce.OrderEvent, order commerce.Order) event {
 	shipment := happened.Shipment
 	return event{
-		ID: fmt.Sprint("event_", n), OccurredAt: timestamp(happened.At), Type: cmp.Or(string(happened.Status), "note"),
-		Lines: lineCounts(order, 1), Description: happened.Note,
-		TrackingNumber: shipment.TrackingNumber, TrackingURL: webURL(shipment.TrackingURL), Carrier: shipment.Carrier,
+		ID: fmt.Sprint("event_", n), OccurredAt: wire.Timestamp(happened.At), Type: cmp.Or(string(happened.Status), "note"),
+		Lines: lineCounts(order), Description: happened.Note,
+		TrackingNumber: shipment.TrackingNumber, TrackingURL: wire.WebURL(shipment.TrackingURL), Carrier: shipment.Carrier,
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 type payment struct {
@@ -52,6 +53,6 @@ func paymentOf(checkout commerce.Checkout, agreement protocol.Agreement, busines
 	pix.Display.Description = fmt.Sprintf("Pix de %s", charge.Amount)
 	credential := &pix.Credential
 	credential.Type, credential.ID, credential.Code, credential.QRCode = "pix_charge", charge.ID, charge.Code, charge.QRCode
-	credential.ExpiresAt, credential.Binding.CheckoutID = timestamp(charge.ExpiresAt), checkout.ID
+	credential.ExpiresAt, credential.Binding.CheckoutID = wire.Timestamp(charge.ExpiresAt), checkout.ID
 	return &payment{Instruments: []any{pix}}
 }

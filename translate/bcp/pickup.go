@@ -5,6 +5,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 // Only the new UCP's schema lets a store be a destination. There, each of the shop's
@@ -35,7 +36,7 @@ const pickupMethodID = "method_2"
 
 func pickupOf(checkout commerce.Checkout, lineIDs []string, agreement protocol.Agreement) method {
 	pickup := method{ID: pickupMethodID, Type: "pickup", LineIDs: lineIDs}
-	titles := optionTitles(checkout.Quote.ShippingOptions)
+	titles := wire.OptionTitles(checkout.Quote.ShippingOptions)
 	for i, o := range checkout.Quote.ShippingOptions {
 		if !o.Pickup {
 			continue

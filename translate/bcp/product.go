@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 type product struct {
@@ -90,7 +91,7 @@ type (
 func productOf(p commerce.Product, all []commerce.Variant) product {
 	written := product{
 		ID: p.ID, Handle: p.Handle, Title: p.Title, Description: description{p.Description},
-		URL: webURL(p.URL), Tags: p.Tags, Media: mediaOf(p.Images),
+		URL: wire.WebURL(p.URL), Tags: p.Tags, Media: mediaOf(p.Images),
 	}
 	for _, name := range p.Categories {
 		written.Categories = append(written.Categories, category{name, "merchant"})
@@ -124,7 +125,7 @@ func (p *product) addOption(name string, value optionValue) {
 
 func variantOf(v commerce.Variant, of commerce.Product) variant {
 	written := variant{
-		ID: v.ID, SKU: v.SKU, Title: cmp.Or(v.Title, of.Title), URL: webURL(v.URL),
+		ID: v.ID, SKU: v.SKU, Title: cmp.Or(v.Title, of.Title), URL: wire.WebURL(v.URL),
 		Price: price{v.Price, commerce.Currency}, Options: selectedOptions(v.Options), Media: mediaOf(v.Images),
 	}
 	// The product's description is not repeated, since a model pays for every word.
@@ -159,7 +160,7 @@ func selectedOptions(options []commerce.Option) (written []selectedOption) {
 
 func mediaOf(images []commerce.Image) (written []media) {
 	for _, image := range images {
-		if address := webURL(image.URL); address != "" {
+		if address := wire.WebURL(image.URL); address != "" {
 			written = append(written, media{"image", address, image.Alt})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 // Listing is what a profile says besides its offer.
@@ -39,12 +40,12 @@ func RenderProfile(offers protocol.Offers, version string, listing Listing, busi
 	if offer.Whole().IsNewUCP() {
 		profile.SigningKeys = nil
 	}
-	return marshal(profile)
+	return wire.Marshal(profile)
 }
 
 // RenderCapabilities writes an offer's capabilities as its profile lists them.
 func RenderCapabilities(offer protocol.Offer, business Business) ([]byte, error) {
-	return marshal(capabilitiesOf(offer, business))
+	return wire.Marshal(capabilitiesOf(offer, business))
 }
 
 func servicesOf(offer protocol.Offer, transports []protocol.Transport, origin string) (services []entity) {
@@ -101,6 +102,12 @@ func declarationOf(capability protocol.Capability, offer protocol.Offer) entity 
 		Spec:   site + "/specification/" + folderOf(capability, service, offer) + strings.NewReplacer("_", "-", ".", "/").Replace(name),
 		Schema: site + "/schemas/" + service + "/" + strings.ReplaceAll(name, ".", "_") + ".json",
 	}
+	switch capability.Name {
+	case protocol.AP2Mandate:
+		declared.Spec += "s"
+	case protocol.MovedAP2Mandate:
+		declared.Spec = site + "/specification/payment/extensions/ap2-mandates"
+	}
 	if vendor := capability.Vendor; vendor != nil {
 		declared = entity{Spec: vendor.SpecURL, Schema: vendor.SchemaURL}
 	}
@@ -124,6 +131,8 @@ func configOf(capability string, dialect protocol.Dialect, business Business) an
 			Days    int    `json:"withdrawal_period_days,omitzero"`
 			Channel string `json:"request_channel,omitempty"`
 		}{business.WithdrawalDays, business.ReturnsChannel}
+	case protocol.AP2Mandate, protocol.MovedAP2Mandate:
+		return object{"vp_formats_supported": object{"dc+sd-jwt": object{}}}
 	case protocol.IdentityLinking:
 		return linkingConfigOf(business.Scopes, dialect)
 	}

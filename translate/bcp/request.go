@@ -10,6 +10,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 // ParseChange validates and reads the body of a write to a checkout or a cart.
@@ -52,7 +53,7 @@ func ParseChange(operation protocol.Operation, body []byte, agreement protocol.A
 	for _, vendor := range vendors {
 		for name := range vendor.Members {
 			if change.Lines != nil && !operation.Creates() && change.Extras.Fields[name] == "" {
-				put(&change.Extras.Fields, name, "")
+				wire.Put(&change.Extras.Fields, name, "")
 			}
 		}
 	}
@@ -74,6 +75,20 @@ func ParseAddition(body []byte, limits Limits) (item commerce.Item, extras comme
 	}
 	extras, err = readExtras(body, protocol.AddToCheckout)
 	return commerce.Item{ID: request.ID, Quantity: max(int(request.Quantity), 1)}, extras, err
+}
+
+// ReadMandate returns the checkout mandate in a valid request to complete, or nothing.
+// BCP's pattern for it is not applied: no SD-JWT with key binding fits it.
+func ReadMandate(body []byte) (string, error) {
+	var request struct {
+		AP2 struct {
+			Mandate string `json:"checkout_mandate"`
+		} `json:"ap2"`
+	}
+	if err := json.Unmarshal(body, &request); err != nil {
+		return "", protocol.Errorf(protocol.InvalidRequest, "$.ap2.checkout_mandate must be a string.")
+	}
+	return request.AP2.Mandate, nil
 }
 
 func unreadable(cause error) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 type total struct {
@@ -43,7 +44,7 @@ type item struct {
 }
 
 func itemOf(line commerce.PricedLine) item {
-	return item{line.ItemID, cmp.Or(line.Priced.Title, line.ItemID), line.Priced.UnitPrice, webURL(line.Priced.ImageURL)}
+	return item{line.ItemID, cmp.Or(line.Priced.Title, line.ItemID), line.Priced.UnitPrice, wire.WebURL(line.Priced.ImageURL)}
 }
 
 // lineTotals is empty for a line that the shop would not price.

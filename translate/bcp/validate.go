@@ -2,18 +2,16 @@ package bcp
 
 import (
 	_ "embed"
-	"encoding/json/v2"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 // Limits bounds a request's body.
-type Limits struct {
-	Nesting, Lines int
-}
+type Limits = protocol.Limits
 
 //go:embed request.schema.json
 var requestSchemaSource []byte
@@ -29,19 +27,11 @@ var requestSchemas = sync.OnceValue(func() map[string]*jsonschema.Schema {
 })
 
 // validate checks a body against its operation's schema composed with those of
-// the protocol's active extensions. The cheap limits come first.
+// the protocol's active extensions.
 func validate(operation protocol.Operation, body []byte, agreement protocol.Agreement, limits Limits) (document any, err error) {
-	if err := protocol.CheckNesting(body, limits.Nesting, 0); err != nil {
+	if document, err = wire.Decode(body, limits); err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(body, &document); err != nil {
-		return nil, protocol.Errorf(protocol.InvalidRequest, "The body is not valid JSON: %.300v.", err)
-	}
-	object, _ := document.(map[string]any)
-	if lines, _ := object["line_items"].([]any); len(lines) > limits.Lines {
-		return nil, protocol.Errorf(protocol.InvalidRequest, "$.line_items has %d lines, and the limit is %d.", len(lines), limits.Lines)
-	}
-	dropNulls(document)
 	if err := refuseCardNumbers(document); err != nil {
 		return nil, err
 	}
@@ -65,20 +55,8 @@ func unfit(cause error) error {
 	return protocol.Errorf(protocol.InvalidRequest, "The body does not fit the schema: %v.", cause)
 }
 
-// dropNulls removes members that are null, which is how generated clients write
-// "not set".
-func dropNulls(value any) {
-	switch value := value.(type) {
-	case map[string]any:
-		for name, member := range value {
-			if member == nil {
-				delete(value, name)
-			}
-			dropNulls(member)
-		}
-	case []any:
-		for _, element := range value {
-			dropNulls(element)
-		}
-	}
+func refuseCardNumbers(document any) error {
+	body, _ := document.(map[string]any)
+	payment, _ := body["payment"].(map[string]any)
+	return wire.RefuseCardNumbers(payment["instruments"], "$.payment.instruments")
 }

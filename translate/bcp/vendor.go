@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
 // mostFieldBytes bounds what a request's vendor members add to a stored checkout.
@@ -49,7 +50,7 @@ func readFields(body []byte, requests []protocol.VendorRequest) (fields map[stri
 		return nil, protocol.Errorf(protocol.InvalidRequest, "The members of vendor extensions are larger than %d KiB.", mostFieldBytes>>10)
 	}
 	for name, value := range members {
-		put(&fields, name, string(value))
+		wire.Put(&fields, name, string(value))
 	}
 	return fields, nil
 }
@@ -85,7 +86,7 @@ func pruned(value jsontext.Value, shape protocol.Shape) (_ jsontext.Value, err e
 		for name, inner := range shape {
 			if member := members[name]; member != nil && member.Kind() != 'n' && err == nil {
 				member, err = pruned(member, inner)
-				put(&kept, name, member)
+				wire.Put(&kept, name, member)
 			}
 		}
 		value, _ = json.Marshal(kept)
@@ -102,7 +103,7 @@ func fieldsOf(fields map[string]string, agreement protocol.Agreement) (written m
 		for _, request := range capability.Vendor.Requests {
 			for name := range request.Members {
 				if value := fields[name]; value != "" && !protocol.IsBaseMember(name) {
-					put(&written, name, jsontext.Value(value))
+					wire.Put(&written, name, jsontext.Value(value))
 				}
 			}
 		}

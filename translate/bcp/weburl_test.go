@@ -1,6 +1,10 @@
 package bcp
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
+)
 
 func TestAShopsLinkBecomesAURIOrNothing(t *testing.T) {
 	for link, want := range map[string]string{
@@ -20,7 +24,7 @@ func TestAShopsLinkBecomesAURIOrNothing(t *testing.T) {
 		"javascript:alert(1)":                           "",
 		"":                                              "",
 	} {
-		equal(t, webURL(link), want)
+		equal(t, wire.WebURL(link), want)
 		c := readyCheckout()
 		c.Quote.Items[0].ImageURL = link
 		if d := showCheckout(t, c, allBut()); want == "" {

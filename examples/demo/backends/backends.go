@@ -16,6 +16,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
 	"github.com/caddybcp/caddy-bcp/host"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/signing"
 	"github.com/caddybcp/caddy-bcp/pix/bacen"
 	"github.com/caddybcp/caddy-bcp/pix/pixtest"
 )
@@ -36,7 +37,12 @@ type URLs struct {
 	Admin   string `json:"admin"`
 	Shop    string `json:"shop"`
 	Bank    string `json:"bank"`
+	// ACPKey is the bearer key of the one ACP platform.
+	ACPKey string `json:"acp_key"`
 }
+
+// Issuer is the iss of the one wallet whose credentials the gateway trusts for AP2.
+const Issuer = "https://carteira.example"
 
 // Backends is a running shop and bank.
 type Backends struct {
@@ -45,6 +51,8 @@ type Backends struct {
 	Caddyfile string
 	Shop      *legacyshop.Shop
 	Bank      *pixtest.Bank
+	// IssuerKey signs the buyers' credentials that the gateway trusts, as Issuer. It is in PKCS #8 form.
+	IssuerKey []byte
 
 	shopServer *http.Server
 }
@@ -77,6 +85,10 @@ func Start(options Options) (_ *Backends, err error) {
 	if err := b.startBank(&site); err != nil {
 		return nil, fmt.Errorf("starting the bank: %w", err)
 	}
+	if b.IssuerKey, err = signing.GenerateKey(); err != nil {
+		return nil, err
+	}
+	site.ACPKey, site.Issuer, site.issuerKey = rand.Text(), Issuer, b.IssuerKey
 	b.URLs = site.URLs
 	return b, site.write()
 }

@@ -5,11 +5,14 @@ import (
 	_ "embed"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"encoding/pem"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"text/template"
 
+	"github.com/caddybcp/caddy-bcp/internal/signing"
 	"github.com/caddybcp/caddy-bcp/pix/bacen"
 )
 
@@ -27,6 +30,8 @@ type site struct {
 	AdminAddress          string
 	ShopToken, ShopSecret string
 	Pix                   bacen.Config
+	Issuer                string
+	issuerKey             []byte
 }
 
 func (s site) write() error {
@@ -45,7 +50,13 @@ func (s site) write() error {
 	if err := errors.Join(err, parsed.Execute(&caddyfile, s)); err != nil {
 		return err
 	}
+	issuer, err := signing.ParseKey(s.issuerKey)
+	if err != nil {
+		return err
+	}
 	err = errors.Join(
+		os.WriteFile(inDir("issuer.json"), fmt.Appendf(nil, `{"keys": [%s]}`, issuer.PublicJWK), 0o600),
+		os.WriteFile(inDir("issuer.key"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: s.issuerKey}), 0o600),
 		os.WriteFile(inDir("shop.yaml"), s.Mapping, 0o600),
 		os.WriteFile(inDir("logo.svg"), logo, 0o600),
 		os.WriteFile(inDir("Caddyfile"), caddyfile.Bytes(), 0o600),

@@ -1,4 +1,4 @@
-// Package a2a is the A2A binding of BCP and UCP: checkout as a conversation, over
+// Package a2a is the A2A binding of BCP, UCP and AP2 v0.1: checkout as a conversation, over
 // JSON-RPC, in A2A 1.0 and 0.3. It keeps no state.
 //
 // The SDK writes the cards and the messages. Requests are read here, because its
@@ -9,6 +9,7 @@ package a2a
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	sdk "github.com/a2aproject/a2a-go/v2/a2a"
 
@@ -29,14 +30,20 @@ type exchange struct {
 	// pipeline is that of the active extension, or any if there is none.
 	pipeline  *pipeline.Pipeline
 	extension string
-	call      jsonrpc.Request
+	// ap2 is that extension's URI as it was asked for, or empty.
+	ap2  string
+	call jsonrpc.Request
 }
 
 func (s Server) open(w http.ResponseWriter, message auth.Message) *exchange {
 	x := &exchange{http: message}
 	x.version, x.supported = versionOf(message)
-	if x.pipeline, x.extension = s.activate(message.Header); x.extension != "" {
-		w.Header().Set(x.version.extensionsHeader, x.extension)
+	x.pipeline, x.extension = s.activate(message.Header)
+	if x.ap2 = s.activateAP2(message.Header); x.extension == "" {
+		x.pipeline = s.namedBy(message.Header)
+	}
+	if active := strings.Trim(x.extension+", "+x.ap2, ", "); active != "" {
+		w.Header().Set(x.version.extensionsHeader, active)
 	}
 	return x
 }
@@ -49,15 +56,17 @@ func (s Server) Refuse(w http.ResponseWriter, message auth.Message, cause error)
 // Serve answers a request to the endpoint of any dialect.
 func (s Server) Serve(w http.ResponseWriter, r *http.Request, message auth.Message) {
 	x := s.open(w, message)
-	var answer *sdk.Message
+	var answer any
 	err := x.readCall(w.Header())
 	switch {
 	case err != nil:
 	case !x.supported:
 		err = sdk.NewError(sdk.ErrVersionNotSupported, "This agent speaks A2A 1.0 and 0.3. Name one of them in A2A-Version.")
+	case x.pipeline.AP2 != nil && (x.call.Method == x.version.getTask || x.call.Method == x.version.cancelTask):
+		answer, err = x.actOnTask(r.Context())
 	case x.call.Method != x.version.send:
 		err = x.version.refuse(x.call.Method)
-	case x.extension == "":
+	case x.extension == "" && x.ap2 == "":
 		err = s.extensionRequired(x.version)
 	default:
 		answer, err = x.converse(r.Context())
@@ -66,22 +75,31 @@ func (s Server) Serve(w http.ResponseWriter, r *http.Request, message auth.Messa
 }
 
 // converse answers one message.
-func (x *exchange) converse(ctx context.Context) (*sdk.Message, error) {
+func (x *exchange) converse(ctx context.Context) (any, error) {
 	received, err := readMessage(x.call.Params)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case x.ap2 != "" && (x.extension == "" || received.isAP2()):
+		return x.converseInAP2(ctx, received)
+	case received.TaskID != "":
+		return nil, noSuchTask
 	}
 	request, err := requestOf(received, x.pipeline.Dialect)
 	if err != nil {
 		return nil, err
 	}
 	if request.Operation == "" {
-		return helpMessage(received), nil
+		return x.version.result(helpMessage(received)), nil
 	}
 	request.Message = x.http
 	reply := x.pipeline.Handle(ctx, request)
 	if reply.Failure != nil {
 		return nil, failed(reply)
 	}
-	return checkoutMessage(received, reply.Body, x.pipeline.Dialect, x.extension)
+	answer, err := checkoutMessage(received, reply.Body, x.pipeline.Dialect, x.extension)
+	if err != nil {
+		return nil, err
+	}
+	return x.version.result(answer), nil
 }

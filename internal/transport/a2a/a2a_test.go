@@ -133,7 +133,7 @@ func TestBadCallsAreRefusedWithTheirCause(t *testing.T) {
 		{send(""), 200, -32602, "one part"},
 		{send(`{"data": [1]}`), 200, -32602, "/parts/0/data"},
 		{send(`{"kind": "file", "file": {"bytes": "AA=="}}`), 200, -32005, "no files"},
-		{edited(`"m"`, `"m", "taskId": "t"`), 200, -32001, "no tasks"},
+		{edited(`"m"`, `"m", "taskId": "t"`), 200, -32001, "no such task"},
 		{edited(`{"message"`, `{"configuration": {"pushNotificationConfig": {}}, "message"`), 200, -32003, "push"},
 		{edited(`{"message"`, `{"configuration": {"taskPushNotificationConfig": {}}, "message"`), 200, -32003, "push"},
 		{nested(8), 200, 0, ""},

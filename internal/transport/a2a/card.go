@@ -39,6 +39,9 @@ func (s Server) Cards() (cards map[string][]byte, err error) {
 			}
 		}
 	}
+	if s[0].AP2 != nil {
+		all = append(all, sdk.AgentExtension{URI: ap2URI, Description: "Payment by AP2 v0.1", Params: map[string]any{"roles": []string{"merchant"}}})
+	}
 	cards[protocol.AgentCardPath], err = renderCard(s[0], s[0].Dialect.Current(), all...)
 	return cards, err
 }
@@ -62,6 +65,10 @@ func extensionOf(p *pipeline.Pipeline, version string) (sdk.AgentExtension, erro
 // renderCard writes one document with the members of both versions of A2A.
 func renderCard(p *pipeline.Pipeline, version string, extensions ...sdk.AgentExtension) ([]byte, error) {
 	endpoint := p.Business.Origin + p.Dialect.Path(protocol.A2A)
+	skills := []sdk.AgentSkill{{ID: "checkout", Name: "Checkout", Description: instructions, Tags: []string{"shopping", "checkout"}}}
+	if extensions[len(extensions)-1].URI == ap2URI {
+		skills = append(skills, sdk.AgentSkill{ID: "ap2", Name: "Buy with AP2 mandates", Description: ap2Instructions, Tags: []string{"shopping", "ap2"}})
+	}
 	producer, writesJSON := a2av0.NewStaticAgentCardProducer(&sdk.AgentCard{
 		Name:        cmp.Or(p.Business.LegalName, p.Business.Origin),
 		Description: "Checks out at " + p.Business.Origin + ". It takes actions in data parts, and no free text.",
@@ -73,7 +80,7 @@ func renderCard(p *pipeline.Pipeline, version string, extensions ...sdk.AgentExt
 		Capabilities:       sdk.AgentCapabilities{Extensions: extensions},
 		DefaultInputModes:  []string{transport.JSON},
 		DefaultOutputModes: []string{transport.JSON, "text/plain"},
-		Skills:             []sdk.AgentSkill{{ID: "checkout", Name: "Checkout", Description: instructions, Tags: []string{"shopping", "checkout"}}},
+		Skills:             skills,
 	}).(a2asrv.AgentCardJSONProducer)
 	if !writesJSON {
 		return nil, errors.New("the A2A SDK cannot write a card for version 0.3")

@@ -38,10 +38,8 @@ func isExtensionOf(p *pipeline.Pipeline, uri string) bool {
 // activate picks one of the extensions that a request asks for, or else no URI and
 // the first pipeline. Between two dialects, the name of the agent header decides.
 func (s Server) activate(header http.Header) (active *pipeline.Pipeline, uri string) {
-	asked := strings.Join(slices.Concat(header.Values(current.extensionsHeader), header.Values(older.extensionsHeader)), ",")
 	active = s[0]
-	for candidate := range strings.SplitSeq(asked, ",") {
-		candidate = strings.TrimSpace(candidate)
+	for _, candidate := range extensionsAsked(header) {
 		for _, p := range s {
 			switch {
 			case !isExtensionOf(p, candidate):
@@ -55,12 +53,37 @@ func (s Server) activate(header http.Header) (active *pipeline.Pipeline, uri str
 	return active, uri
 }
 
+func extensionsAsked(header http.Header) []string {
+	asked := strings.Join(slices.Concat(header.Values(current.extensionsHeader), header.Values(older.extensionsHeader)), ",")
+	return strings.FieldsFunc(asked, func(r rune) bool { return r == ',' || r == ' ' || r == '\t' })
+}
+
+// ap2URI is the specification's. AP2's own samples send the other.
+const ap2URI, ap2SamplesURI = "https://github.com/google-agentic-commerce/ap2/tree/v0.1", "https://github.com/google-agentic-commerce/ap2/v1"
+
+func (s Server) activateAP2(header http.Header) string {
+	for _, uri := range extensionsAsked(header) {
+		if s[0].AP2 != nil && (uri == ap2URI || uri == ap2SamplesURI) {
+			return uri
+		}
+	}
+	return ""
+}
+
+// namedBy is the pipeline whose agent header the request has, or else the first.
+func (s Server) namedBy(header http.Header) *pipeline.Pipeline {
+	return s[max(slices.IndexFunc(s, func(p *pipeline.Pipeline) bool { return header.Get(p.Dialect.AgentHeader()) != "" }), 0)]
+}
+
 func (s Server) extensionRequired(v *version) error {
 	var uris []string
 	for _, p := range s {
 		for _, version := range versionsOf(p) {
 			uris = append(uris, extensionURI(p.Dialect, version))
 		}
+	}
+	if s[0].AP2 != nil {
+		uris = append(uris, ap2URI)
 	}
 	return sdk.NewError(sdk.ErrExtensionSupportRequired,
 		fmt.Sprintf("Name one of these extensions in the %s header: %s", v.extensionsHeader, strings.Join(uris, ", ")))

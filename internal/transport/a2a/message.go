@@ -53,8 +53,6 @@ func readMessage(params jsontext.Value) (message, error) {
 		return m, invalidParams("params.message needs at least one part.")
 	case slices.ContainsFunc(m.Parts, func(p part) bool { return p.Text == nil && p.Data == nil }):
 		return m, sdk.NewError(sdk.ErrUnsupportedContentType, "Each part must have data or text. This agent takes no files.")
-	case m.TaskID != "":
-		return m, noSuchTask
 	case request.Configuration.Push != nil || request.Configuration.OlderPush != nil:
 		return m, noPush
 	}

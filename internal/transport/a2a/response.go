@@ -20,6 +20,7 @@ var codes = map[error]jsonrpc.Code{
 	sdk.ErrMethodNotFound:               jsonrpc.MethodNotFound,
 	sdk.ErrInvalidParams:                jsonrpc.InvalidParams,
 	sdk.ErrTaskNotFound:                 -32001,
+	sdk.ErrTaskNotCancelable:            -32002,
 	sdk.ErrPushNotificationNotSupported: -32003,
 	sdk.ErrUnsupportedOperation:         -32004,
 	sdk.ErrUnsupportedContentType:       -32005,
@@ -35,17 +36,14 @@ func (f failed) Error() string { return f.Failure.Error() }
 
 // respond sends an answer or an error. A2A's own errors come with HTTP 200, as its
 // clients expect; a failure has the status and the headers that REST gives it.
-func (x *exchange) respond(w http.ResponseWriter, answer *sdk.Message, err error) {
+func (x *exchange) respond(w http.ResponseWriter, result any, err error) {
 	var (
 		reply   = pipeline.Reply{Status: http.StatusOK}
-		result  any
 		failure *jsonrpc.Error
 	)
-	if err == nil {
-		result = x.version.result(answer)
-	} else if own, ok := errors.AsType[*sdk.Error](err); ok {
+	if own, ok := errors.AsType[*sdk.Error](err); ok {
 		failure = x.ownError(own)
-	} else {
+	} else if err != nil {
 		if already, ok := errors.AsType[failed](err); ok {
 			reply = pipeline.Reply(already)
 		} else {

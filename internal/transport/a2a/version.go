@@ -15,23 +15,27 @@ import (
 type version struct {
 	name             string
 	extensionsHeader string
-	// send is the one method that is served, and lacking has A2A's others.
-	send    string
-	lacking map[string]*sdk.Error
-	result  func(*sdk.Message) any
+	// Only AP2 makes tasks. Without it, send is the one method that is served, and lacking
+	// has all of A2A's others.
+	send, getTask, cancelTask string
+	lacking                   map[string]*sdk.Error
+	// result is a message or a task in answer to send, and task a task in answer to the others.
+	result func(sdk.Event) any
+	task   func(*sdk.Task) any
 }
 
 var (
 	noStreaming    = sdk.NewError(sdk.ErrUnsupportedOperation, "This agent does not stream. It answers each message with one message.")
-	noSuchTask     = sdk.NewError(sdk.ErrTaskNotFound, "This agent makes no tasks. Go on with contextId alone.")
-	noTaskList     = sdk.NewError(sdk.ErrUnsupportedOperation, "This agent makes no tasks to list.")
+	noSuchTask     = sdk.NewError(sdk.ErrTaskNotFound, "There is no such task. Outside AP2, go on with contextId alone.")
+	noTaskList     = sdk.NewError(sdk.ErrUnsupportedOperation, "This agent does not list tasks.")
 	noPush         = sdk.NewError(sdk.ErrPushNotificationNotSupported, "This agent sends no push notifications. Orders go to the webhook in the platform's profile.")
 	noExtendedCard = "This agent has only its public card."
 )
 
 var current = &version{
-	name: "1.0", extensionsHeader: sdk.SvcParamExtensions, send: "SendMessage",
-	result: func(message *sdk.Message) any { return sdk.StreamResponse{Event: message} },
+	name: "1.0", extensionsHeader: sdk.SvcParamExtensions, send: "SendMessage", getTask: "GetTask", cancelTask: "CancelTask",
+	result: func(event sdk.Event) any { return sdk.StreamResponse{Event: event} },
+	task:   func(task *sdk.Task) any { return task },
 	lacking: map[string]*sdk.Error{
 		"SendStreamingMessage":             noStreaming,
 		"SubscribeToTask":                  noStreaming,
@@ -48,8 +52,12 @@ var current = &version{
 }
 
 var older = &version{
-	name: "0.3", extensionsHeader: "X-" + sdk.SvcParamExtensions, send: "message/send",
-	result: func(message *sdk.Message) any { return a2av0.FromV1Message(message) },
+	name: "0.3", extensionsHeader: "X-" + sdk.SvcParamExtensions, send: "message/send", getTask: "tasks/get", cancelTask: "tasks/cancel",
+	result: func(event sdk.Event) any {
+		converted, _ := a2av0.FromV1Event(event) // it knows both kinds
+		return converted
+	},
+	task: func(task *sdk.Task) any { return a2av0.FromV1Task(task) },
 	lacking: map[string]*sdk.Error{
 		"message/stream":                      noStreaming,
 		"tasks/resubscribe":                   noStreaming,

@@ -2,10 +2,7 @@
 package rest
 
 import (
-	"maps"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/caddybcp/caddy-bcp/internal/auth"
 	"github.com/caddybcp/caddy-bcp/internal/pipeline"
@@ -13,9 +10,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/transport"
 )
 
-// routes maps each path under the endpoint, and then each method, to its
-// operation.
-var routes = map[string]map[string]protocol.Operation{
+var routes = transport.Routes{
 	"checkout-sessions":               {http.MethodPost: protocol.CreateCheckout},
 	"checkout-sessions/{id}":          {http.MethodGet: protocol.GetCheckout, http.MethodPut: protocol.UpdateCheckout},
 	"checkout-sessions/{id}/complete": {http.MethodPost: protocol.CompleteCheckout},
@@ -31,32 +26,10 @@ var routes = map[string]map[string]protocol.Operation{
 
 // Serve answers a request for a path that is relative to the REST endpoint.
 func Serve(w http.ResponseWriter, r *http.Request, p *pipeline.Pipeline, path string, message auth.Message) {
-	request, err := route(w.Header(), p.Dialect, path, message)
+	request, err := routes.Request(w.Header(), p.Dialect.Path(protocol.REST), path, message)
 	if err != nil {
 		p.Send(w, p.Fail(err))
 		return
 	}
 	p.Send(w, p.Handle(r.Context(), request))
-}
-
-func route(response http.Header, dialect protocol.Dialect, path string, message auth.Message) (request pipeline.Request, err error) {
-	request = pipeline.Request{Payload: message.Body, Message: message}
-	segments := strings.Split(path, "/")
-	if len(segments) > 1 && segments[1] != "" && segments[0] != "catalog" {
-		request.ResourceID, segments[1] = segments[1], "{id}"
-	}
-	methods, found := routes[strings.Join(segments, "/")]
-	if !found {
-		return request, protocol.Errorf(protocol.NoSuchRoute, "The paths under %s are /%s.",
-			dialect.Path(protocol.REST), strings.Join(slices.Sorted(maps.Keys(routes)), ", /"))
-	}
-	if request.Operation, found = methods[message.Method]; !found {
-		allowed := strings.Join(slices.Sorted(maps.Keys(methods)), ", ")
-		response.Set("Allow", allowed)
-		return request, protocol.Errorf(protocol.MethodNotAllowed, "This path takes %s.", allowed)
-	}
-	if request.IdempotencyKey, err = transport.IdempotencyKey(message.Header); err != nil || len(message.Body) == 0 {
-		return request, err
-	}
-	return request, transport.CheckJSON(message.Header)
 }

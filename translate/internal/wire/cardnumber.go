@@ -1,4 +1,4 @@
-package bcp
+package wire
 
 import (
 	"fmt"
@@ -11,21 +11,19 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
-// refuseCardNumbers comes before anything of a request is kept, even its hash, from
-// which a card's number could be worked out.
-func refuseCardNumbers(document any) error {
-	body, _ := document.(map[string]any)
-	payment, _ := body["payment"].(map[string]any)
-	if path, found := findCardNumber(payment["instruments"], ""); found {
+// RefuseCardNumbers looks through a decoded value that is at a path. It comes before
+// anything of a request is kept, even its hash, from which a card's number could be worked out.
+func RefuseCardNumbers(value any, at string) error {
+	if path, found := findCardNumber(value, ""); found {
 		return protocol.Errorf(protocol.InvalidRequest,
-			"$.payment.instruments%.200s holds a card's number or security code, which this shop never takes. Send a token from one of its payment handlers.", path)
+			"%s%.200s holds a card's number or security code, which this shop never takes. Send a token from one of its payment handlers.", at, path)
 	}
 	return nil
 }
 
 var (
 	// An address, a tax id and a Pix have digits that may pass for a card's by chance.
-	neverCards    = []string{"billing_address", "identification", "provider_payment_id", "copia_e_cola", "qr_code_base64"}
+	neverCards    = []string{"billing_address", "identification", "taxpayer_id", "provider_payment_id", "copia_e_cola", "qr_code_base64"}
 	numberNames   = []string{"number", "card_number", "pan"}
 	securityCodes = []string{"cvc", "cvv", "security_code"}
 	plainName     = regexp.MustCompile(`^[A-Za-z_]+$`)

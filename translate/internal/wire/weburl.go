@@ -1,10 +1,14 @@
-package bcp
+package wire
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
 var (
@@ -14,10 +18,10 @@ var (
 	notInURI = regexp.MustCompile(`%[0-9A-Fa-f]{2}|[^-A-Za-z0-9._~!$&'()*+,;=:@/?]`)
 )
 
-// webURL returns a shop's link in a form that passes as a URI, or nothing if it
+// WebURL returns a shop's link in a form that passes as a URI, or nothing if it
 // is not an absolute web address or holds a login. It escapes in place, since a
 // link may be signed and a query that is put together anew is another link.
-func webURL(text string) string {
+func WebURL(text string) string {
 	parts := webAddress.FindStringSubmatch(strings.TrimSpace(text))
 	if parts == nil {
 		return ""
@@ -44,4 +48,12 @@ func escape(text string) string {
 		}
 		return string(escaped)
 	})
+}
+
+// Permalink is where a buyer sees an order: at the gateway, else in the shop.
+func Permalink(order commerce.Order, origin, storefront string) string {
+	if order.Link != "" {
+		return origin + protocol.OrderPagePath + order.Link
+	}
+	return cmp.Or(WebURL(order.URL), storefront)
 }

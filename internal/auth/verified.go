@@ -1,0 +1,30 @@
+package auth
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/dunglas/httpsfv"
+
+	"github.com/caddybcp/caddy-bcp/internal/signing"
+)
+
+// Verified is a valid signature of a request.
+type Verified struct {
+	Key       signing.PublicKey
+	signature signature
+	request   *http.Request
+}
+
+// Value is the signature itself.
+func (v Verified) Value() []byte { return v.signature.value }
+
+var secretHeaders = []any{"authorization", "proxy-authorization", "x-api-key", "cookie"}
+
+// Base is what was signed, or nothing if a secret is a part of that.
+func (v Verified) Base() (string, error) {
+	if slices.ContainsFunc(v.signature.input.Items, func(item httpsfv.Item) bool { return slices.Contains(secretHeaders, item.Value) }) {
+		return "", nil
+	}
+	return signing.BaseOf(v.signature.label, v.request)
+}
