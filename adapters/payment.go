@@ -45,7 +45,7 @@ type CardCharger interface {
 
 // CardCharge is what a shop needs to charge a card.
 type CardCharge struct {
-	// Card's token must reach no log, error or State.
+	// Card's token and cryptogram must reach no log, error or State.
 	commerce.Card
 	// ReturnURL is where the buyer's browser goes after a challenge.
 	ReturnURL string

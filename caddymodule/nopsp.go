@@ -57,6 +57,9 @@ type ShopCard struct {
 	Handler card.Handler `json:"handler,omitzero"`
 	// Installments is the most that a buyer may choose. Default: 1.
 	Installments int `json:"installments,omitempty"`
+	// TakesAuthentication tells ACP platforms that they may run 3-D Secure themselves.
+	// The shop's adapter must then pass the result on.
+	TakesAuthentication bool `json:"takes_authentication,omitempty"`
 }
 
 // CaddyModule returns the Caddy module information.
@@ -68,11 +71,15 @@ func (*ShopCard) CaddyModule() caddy.ModuleInfo {
 func (s *ShopCard) UnmarshalCaddyfile(d *caddyfile.Dispenser) error {
 	d.Next()
 	p := newParser(d)
-	return p.block(settings{"handler": p.handler(&s.Handler), "installments": p.count(&s.Installments)})()
+	return p.block(settings{
+		"handler":              p.handler(&s.Handler),
+		"installments":         p.count(&s.Installments),
+		"takes_authentication": p.flag(&s.TakesAuthentication),
+	})()
 }
 
 func (s *ShopCard) handler() card.Handler {
 	handler := s.Handler
-	handler.Installments = s.Installments
+	handler.Installments, handler.TakesAuthentication = s.Installments, s.TakesAuthentication
 	return handler
 }

@@ -31,7 +31,7 @@ type ChargeRequest struct {
 	// Reference is the gateway's id for the charge: 32 hexadecimal digits.
 	Reference string
 	Amount    commerce.Money
-	// Card's token must reach no log and no error.
+	// Card's token and cryptogram must reach no log and no error.
 	Card        commerce.Card
 	Description string
 	// Payer may lack a tax id, unless the account needs one.

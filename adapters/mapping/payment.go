@@ -9,6 +9,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
 	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/steps"
+	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
 	"github.com/caddybcp/caddy-bcp/commerce"
 )
 
@@ -40,7 +41,7 @@ func compilePayment[T any](c orderCompiler, name adapters.Operation, fields []ex
 	node.Only("steps", "result")
 	scope := c.scope.With("order_id", types.String)
 	if name == adapters.OpChargeCard {
-		scope = scope.With("card", typeOf(cardObject(adapters.CardCharge{}))).WithSecret("card_token")
+		scope = scope.With("card", typeOf(cardObject(adapters.CardCharge{}))).WithSecret("card_token").WithSecret("card_cryptogram")
 	} else {
 		node.Need("result")
 	}
@@ -72,5 +73,7 @@ func (s *Shop) IssuePix(ctx context.Context, purchase adapters.Purchase) (adapte
 
 // ChargeCard implements [adapters.CardCharger].
 func (s *Shop) ChargeCard(ctx context.Context, purchase adapters.Purchase, charge adapters.CardCharge) (commerce.Challenge, error) {
-	return s.card.run(ctx, purchaseVariables(purchase).With("card", cardObject(charge)).With("card_token", string(charge.Token)), purchase.State)
+	variables := purchaseVariables(purchase).With("card", cardObject(charge)).With("card_token", string(charge.Token)).
+		With("card_cryptogram", value.Optional(string(charge.Authentication.Cryptogram)))
+	return s.card.run(ctx, variables, purchase.State)
 }

@@ -105,6 +105,11 @@ func refundObject(refund commerce.Refund) object {
 func cardObject(charge adapters.CardCharge) object {
 	card := texts(map[string]string{"token_type": charge.TokenType, "brand": charge.Brand, "return_url": charge.ReturnURL})
 	card["installments"] = charge.Installments
+	// The cryptogram is a variable of its own, as only a whole one can be secret.
+	result := charge.Authentication
+	card["authentication"] = texts(map[string]string{
+		"outcome": result.Outcome, "eci": result.ECI, "transaction_id": result.TransactionID, "version": result.Version,
+	})
 	return card
 }
 

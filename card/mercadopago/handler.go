@@ -18,7 +18,7 @@ const (
 // Handler has no default Name: Mercado Pago publishes no payment handler.
 func (p *Processor) Handler() card.Handler {
 	handler := p.config.Handler
-	handler.ID = cmp.Or(handler.ID, "mercadopago")
+	handler.ID, handler.PSP = cmp.Or(handler.ID, "mercadopago"), "mercadopago"
 	handler.Config = map[string]any{"public_key": p.config.PublicKey}
 	maps.Copy(handler.Config, p.config.Handler.Config)
 	handler.Installments, handler.Instructions = max(p.config.Installments, 1), instructions

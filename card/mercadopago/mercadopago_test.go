@@ -191,6 +191,9 @@ func TestHandler(t *testing.T) {
 	if own.ID != "cartao" || own.Installments != 6 || len(own.Config) != 2 || len(own.Brands) != 1 || !strings.Contains(own.Instructions, "interest") {
 		t.Errorf("overridden: %+v", own)
 	}
+	if own.PSP != "mercadopago" || own.DelegatedTo != "" || own.TakesAuthentication {
+		t.Errorf("for ACP: %+v", own)
+	}
 }
 
 func TestBadSettings(t *testing.T) {

@@ -49,6 +49,8 @@ func (c *Client) CreateCharge(ctx context.Context, request card.ChargeRequest) (
 		if confirmed, err = c.readIntent(ctx, created.ID); err != nil {
 			return psp.Charge{}, recast(err, commerce.UnknownOutcome)
 		}
+	case rejected.blamesAuthentication():
+		return psp.Charge{}, refusedAuthentication(err)
 	case rejected.blamesToken():
 		return psp.Charge{}, recast(err, commerce.Refused)
 	default:
@@ -104,10 +106,15 @@ func confirmation(id string, request card.ChargeRequest) call {
 	} else {
 		confirm.form.Set("payment_method", string(request.Card.Token))
 	}
-	// Only with a return_url is 3-D Secure a redirect, and not a task for Stripe.js.
-	if request.ReturnURL != "" {
+	switch result := request.Card.Authentication; {
+	case result.Cryptogram != "":
+		importAuthentication(confirm.form, result)
+		// Or Stripe would answer a soft decline by running 3-D Secure a second time.
+		confirm.form.Set("error_on_requires_action", "true")
+	case request.ReturnURL != "":
+		// Only with a return_url is 3-D Secure a redirect, and not a task for Stripe.js.
 		confirm.form.Set("return_url", request.ReturnURL)
-	} else {
+	default:
 		confirm.form.Set("error_on_requires_action", "true")
 	}
 	return confirm

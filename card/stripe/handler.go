@@ -20,6 +20,7 @@ const (
 func (c *Client) Handler() card.Handler {
 	handler := c.config.Handler
 	handler.ID = cmp.Or(handler.ID, "stripe")
+	handler.PSP, handler.TakesAuthentication = "stripe", true
 	handler.Config = map[string]any{}
 	if c.config.PublishableKey != "" {
 		handler.Config["publishable_key"] = c.config.PublishableKey
@@ -28,6 +29,7 @@ func (c *Client) Handler() card.Handler {
 	handler.Instructions = paymentMethodInstructions
 	if c.config.SharedPaymentTokens {
 		handler.Instructions += sharedTokenInstructions
+		handler.DelegatedTo = c.config.Account
 	}
 	return handler
 }

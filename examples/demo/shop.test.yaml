@@ -94,6 +94,23 @@ examples:
     calls: [{get: /api/pedidos, query: {referencia: *reference}, reply: {json: {ok: true, pedidos: [*order]}}}]
     result: {found: true, order: {id: 1001}}
 
+  - name: sends the buyer to the card's challenge
+    after: places the order
+    operation: charge_card
+    input: {card: {token: challenge_token}}
+    calls:
+      - post: /api/pedidos/1001/cartao
+        form: {token: challenge_token, criptograma: null, eci: null}
+        reply: {json: {ok: true, autenticar: "https://banco.example/3ds"}}
+    result: {challenge_url: "https://banco.example/3ds"}
+
+  - name: passes on the platform's own 3-D Secure
+    after: places the order
+    operation: charge_card
+    input: {card: {token: challenge_token, authentication: {cryptogram: AAAB, eci: "05"}}}
+    calls: [{post: /api/pedidos/1001/cartao, form: {token: challenge_token, criptograma: AAAB, eci: "05"}, reply: {json: {ok: true}}}]
+    result: {challenge_url: null}
+
   - name: tells the shop of the Pix
     after: places the order
     operation: mark_paid

@@ -125,7 +125,12 @@ charge_card: # For `card shop`: the shop's own gateway takes the token.
   steps:
     - name: charge
       post: /api/pedidos/$(order_id)/cartao
-      form: {token: $(card_token), parcelas: $(card.installments), retorno: $(card.return_url)}
+      form:
+        token: $(card_token)
+        parcelas: $(card.installments)
+        retorno: $(card.return_url)
+        criptograma: $(card_cryptogram) # These two are sent only if the platform has run 3-D Secure.
+        eci: $(card.authentication.eci)
   result: {challenge_url: $(steps.charge.body.autenticar)}
 
 issue_pix: # For `pix shop`. The demo has a bank of its own instead.

@@ -18,6 +18,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench/internal/message"
 	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench/internal/operation"
 	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench/internal/tree"
+	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
 )
 
@@ -90,6 +91,14 @@ func (t *transcript) outcome(name adapters.Operation, result tree.Tree, failure 
 
 func (t *transcript) watchLogins(ctx context.Context) context.Context {
 	return steps.WatchLogins(ctx, func(token string) { t.add(nil, func(m *mask.Mask) { m.Add("token", token) }) })
+}
+
+// hideCard goes by value, since a shop may call these anything.
+func (t *transcript) hideCard(card commerce.Card) {
+	t.add(nil, func(m *mask.Mask) {
+		m.Add("card_token", string(card.Token))
+		m.Add("card_cryptogram", string(card.Authentication.Cryptogram))
+	})
 }
 
 // record stands before whatever already stands before the network.

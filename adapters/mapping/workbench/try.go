@@ -83,6 +83,7 @@ func Try(ctx context.Context, out io.Writer, target Target, trial Trial) error {
 	if err := op.Check(s.shop, &s.saved.Checkout); err != nil {
 		return fmt.Errorf("%w; see --help for how to give it", err)
 	}
+	s.transcript.hideCard(s.saved.Card.Card)
 	ctx = s.transcript.watchLogins(ctx)
 	if op.Name == adapters.OpPlace {
 		return s.place(ctx, op)

@@ -107,7 +107,7 @@ func (route route) check(r *http.Request) *reply {
 			return new(invalid("parameter_invalid_empty", name, "The parameter cannot be unset"))
 		}
 	}
-	return nil
+	return checkResult(r.Form)
 }
 
 func number(r *http.Request, name string, otherwise int64) int64 {

@@ -100,29 +100,36 @@ func (s *Server) confirm(r *http.Request, i *intent) reply {
 		param, prefix = sharedTokenParameter, "spt_"
 	}
 	id := r.Form.Get(param)
-	token := s.tokens[id]
+	token, cryptogram := s.tokens[id], r.Form.Get(resultMember("cryptogram"))
 	switch {
 	case i.Status != "requires_payment_method" && i.Status != "requires_action":
 		return unexpectedState(i)
 	case token == nil || !strings.HasPrefix(id, prefix):
 		return missing(http.StatusBadRequest, param, id)
-	case token.spent:
+	case token.spent && (cryptogram == "" || !token.awaitsResult()):
 		return invalid("", "", id+" was used before")
 	case token.most < i.Amount:
 		return invalid("", param, id+" does not cover the amount")
 	}
-	token.spent, i.LastPaymentError, i.NextAction = true, nil, nil
+	token.spent, token.challenged, i.LastPaymentError, i.NextAction = true, nil, nil, nil
 	switch returnURL := r.Form.Get("return_url"); {
+	case cryptogram == ForgedCryptogram:
+		s.attempt(i, "authentication_required")
 	case token.outcome == Processing:
 		i.Status = "processing"
 	case token.outcome != Challenged:
 		s.attempt(i, token.outcome)
+	case cryptogram != "":
+		s.attempt(i, Approved)
 	case r.Form.Get("error_on_requires_action") == "true":
 		s.attempt(i, "authentication_required")
 	case returnURL == "":
 		i.Status, i.NextAction = "requires_action", &nextAction{Type: "use_stripe_sdk"}
 	default:
 		i.Status, i.NextAction = "requires_action", &nextAction{"redirect_to_url", &redirect{s.URL + "/3ds/" + i.ID, returnURL}}
+	}
+	if i.Status == "requires_action" {
+		token.challenged = i
 	}
 	if i.LastPaymentError != nil {
 		return i.LastPaymentError.reply(http.StatusPaymentRequired)

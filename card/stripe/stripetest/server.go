@@ -57,7 +57,7 @@ func (s *Server) routes() []route {
 	return []route{
 		{"POST /v1/payment_intents", s.createIntent, "amount currency capture_method description payment_method_types[] metadata"},
 		{"GET /v1/payment_intents/{id}", s.withIntent(s.readIntent), "expand[]"},
-		{"POST /v1/payment_intents/{id}/confirm", s.withIntent(s.confirm), "expand[] payment_method payment_method_data return_url error_on_requires_action"},
+		{"POST /v1/payment_intents/{id}/confirm", s.withIntent(s.confirm), "expand[] payment_method payment_method_data payment_method_options return_url error_on_requires_action"},
 		{"POST /v1/payment_intents/{id}/cancel", s.withIntent(s.cancel), "expand[]"},
 		{"GET /v1/charges", s.listCharges, "created limit starting_after"},
 		{"POST /v1/refunds", s.createRefund, "charge amount metadata"},

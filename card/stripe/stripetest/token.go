@@ -9,7 +9,7 @@ type Outcome string
 // The outcomes.
 const (
 	Approved Outcome = "approved"
-	// Challenged waits for [Answer].
+	// Challenged waits for [Answer], unless the token comes with a result of 3-D Secure.
 	Challenged Outcome = "challenged"
 	// Processing waits for [Server.Settle], and is then approved.
 	Processing Outcome = "processing"
@@ -21,7 +21,12 @@ type token struct {
 	// most is a shared token's limit.
 	most  commerce.Money
 	spent bool
+	// challenged is the intent that the token has left at a challenge, if any.
+	challenged *intent
 }
+
+// awaitsResult reports that the token has met a challenge, and has not been put to the issuer.
+func (t *token) awaitsResult() bool { return t.challenged != nil && t.challenged.latest == nil }
 
 // PaymentMethod makes a pm_… token, as a platform would with the publishable key.
 func (s *Server) PaymentMethod(outcome Outcome) string {

@@ -11,7 +11,8 @@ import (
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
 )
 
-// The tokens that the shop's own card gateway knows. It declines any other.
+// The tokens that the shop's own card gateway knows. It declines any other. A cryptogram
+// shows that 3-D Secure has been run already, and spares TokenChallenged its challenge.
 const (
 	TokenApproved   = "success_token"
 	TokenDeclined   = "fail_token"
@@ -39,7 +40,7 @@ func (s *Shop) chargeCard(r *http.Request, body []byte) any {
 		switch token := form.Get("token"); {
 		case order.Status != StatusHeld:
 			return refuse(errNotWaiting)
-		case token == TokenApproved:
+		case token == TokenApproved, token == TokenChallenged && form.Get("criptograma") != "":
 			order.payByCard()
 		case token == TokenChallenged:
 			id := rand.Text()

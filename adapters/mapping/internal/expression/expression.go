@@ -72,7 +72,7 @@ func (s Scope) inspect(root ast.Node, callable conf.FunctionsTable, into *expres
 			if used := s.watched[node.Value]; used != nil {
 				*used = true
 			}
-			into.usesSecret = into.usesSecret || node.Value == s.secretVariable
+			into.usesSecret = into.usesSecret || s.secretVariables[node.Value]
 			if node.Value == "settings" {
 				unnamedSettings++
 			}

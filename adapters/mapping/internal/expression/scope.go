@@ -27,11 +27,11 @@ type Scope struct {
 	// priced names the variables that may hold money.
 	priced  map[string]bool
 	secrets map[string]bool
-	// secretVariable is a whole variable that is kept as secret settings are.
-	secretVariable string
-	secretsAllowed bool
-	lenient        bool
-	conventions    conventions
+	// secretVariables are whole variables that are kept as secret settings are.
+	secretVariables map[string]bool
+	secretsAllowed  bool
+	lenient         bool
+	conventions     conventions
 	// watched has a flag for each name whose use someone asks about.
 	watched map[string]*bool
 }
@@ -59,7 +59,7 @@ func (s Scope) WithMoney(name string, of types.Type) Scope {
 
 // WithSecret is With for text that only requests may use.
 func (s Scope) WithSecret(name string) Scope {
-	s.secretVariable = name
+	s.secretVariables = with(s.secretVariables, name, true)
 	return s.With(name, types.String)
 }
 

@@ -35,8 +35,8 @@ examples:
   - name: charge_card
     after: place
     operation: charge_card
-    input: {card: {token: tok_1, installments: 3}}
-    calls: [{post: /orders/7/card, json: {token: tok_1, times: 3, own: true}, reply: {json: {url: "https://bank.example/3ds"}}}]
+    input: {card: {token: tok_1, installments: 3, authentication: {cryptogram: c, outcome: informational, eci: "07", transaction_id: ds-1, version: 2.2.0}}}
+    calls: [{post: /orders/7/card, json: {token: tok_1, times: 3, own: true, cavv: c, tds: {outcome: informational, eci: "07", transaction_id: ds-1, version: 2.2.0, cryptogram: null}}, reply: {json: {url: "https://bank.example/3ds"}}}]
     result: {challenge_url: "https://bank.example/3ds"}
   - name: first page
     operation: search

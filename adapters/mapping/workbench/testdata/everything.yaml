@@ -45,7 +45,7 @@ cancel: {steps: [{name: drop, delete: /orders/$(order_id)}]}
 order: {steps: [{name: read, get: /orders/$(order_id)}], result: $(steps.read.body)}
 issue_pix: {steps: [{name: issue, post: /orders/$(order_id)/pix}], result: {code: $(steps.issue.body.code)}}
 charge_card:
-  steps: [{name: pay, post: /orders/$(order_id)/card, json: {token: $(card_token), times: $(card.installments), own: $(paying_by.in_shop)}}]
+  steps: [{name: pay, post: /orders/$(order_id)/card, json: {token: $(card_token), times: $(card.installments), own: $(paying_by.in_shop), cavv: $(card_cryptogram), tds: $(card.authentication)}}]
   result: {challenge_url: $(steps.pay.body.url)}
 callback: {json: {id: "$(path[0])"}}
 record_refund: {steps: [{name: note, post: /orders/$(order_id)/refunds, json: {id: $(refund.id), amount: $(to_centavos(refund.amount))}}]}
