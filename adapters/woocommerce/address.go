@@ -17,6 +17,7 @@ type customer struct {
 type address struct {
 	FirstName string `json:"first_name,omitempty"`
 	LastName  string `json:"last_name,omitempty"`
+	Company   string `json:"company,omitempty"`
 	Line1     string `json:"address_1,omitempty"`
 	Line2     string `json:"address_2,omitempty"`
 	City      string `json:"city,omitempty"`
@@ -43,6 +44,7 @@ func customerOf(basket commerce.Basket) (c customer) {
 	buyer := basket.Buyer
 	c.Billing = c.Shipping
 	c.Billing.FirstName, c.Billing.LastName, c.Billing.Email, c.Billing.Phone = buyer.FirstName, buyer.LastName, buyer.Email, br.FormatPhone(buyer.Phone)
+	c.Billing.Company = textField(basket.Extras, companyField)
 	return c
 }
 

@@ -40,7 +40,7 @@ func extraFields(purchase adapters.Purchase) (fields metadata) {
 	campaign, kind := campaignOf(extras.Attribution), "utm"
 	if !campaign.Has("utm_source") {
 		kind = "referral"
-		campaign.Set("utm_source", hostOf(purchase.Agent))
+		campaign.Set("utm_source", platformOf(purchase.Agent))
 	}
 	fields = fields.with(attributionPrefix+"source_type", kind)
 	for _, name := range slices.Sorted(maps.Keys(campaign)) {
@@ -52,6 +52,7 @@ func extraFields(purchase adapters.Purchase) (fields metadata) {
 		whole.Set(name, value)
 	}
 	fields = fields.with("bcp_attribution", whole.Encode()).with("bcp_customer", inert(extras.Customer.ID)).
+		with("bcp_purchase_order", textField(extras, purchaseOrderField)).
 		with(attributionPrefix+"user_agent", inert(extras.Signals[commerce.SignalUserAgent]))
 	// The order's own address can be set only by a proxy's header, which the shop's
 	// firewall would believe too.
@@ -66,7 +67,24 @@ func extraFields(purchase adapters.Purchase) (fields metadata) {
 	return fields
 }
 
-func hostOf(agent string) string {
+// The members of [commerce.Extras.Fields] that ACP fills.
+const (
+	notesField         = "order_notes"
+	purchaseOrderField = "purchase_order_number"
+	companyField       = "company"
+)
+
+// textField is empty unless the field is a text: a vendor's extension may use the same name for anything.
+func textField(extras commerce.Extras, name string) string {
+	text, _ := decoded[string]([]byte(extras.Fields[name]))
+	return inert(text)
+}
+
+// platformOf is the host of a platform's profile, or the name that the merchant gave one of ACP.
+func platformOf(agent string) string {
+	if name, isACP := strings.CutPrefix(agent, "acp:"); isACP {
+		return name
+	}
 	if profile, err := url.Parse(agent); err == nil && profile.Host != "" {
 		return profile.Hostname()
 	}

@@ -45,6 +45,34 @@ func extras(r *rig) {
 		r.fields(id, "bcp_", "consent_sale_of_data", "consent_marketing", "buyer_ip", "attribution"))
 }
 
+func TestWhatACPTellsReachesTheOrder(t *testing.T) {
+	r := fakeRig(t, wootest.Options{})
+	r.usePlugin(wootest.PixMethod)
+	for want, fields := range map[string]map[string]string{
+		"Na portaria  b já|Lima & Filhos|[PO 7]": {
+			"order_notes": `"Na portaria\n<b>já"`, "company": `"<Lima & Filhos>"`, "purchase_order_number": `"PO<7"`,
+		},
+		"||[<nil>]": {"company": `{"name": "Lima"}`, "purchase_order_number": "7"},
+	} {
+		for _, inShop := range []bool{false, true} {
+			basket := r.basket(r.Coffee, 1)
+			basket.ShippingOption, basket.Extras.Fields = r.SEDEX, fields
+			purchase := r.inShop(basket)
+			purchase.Agent, purchase.Method.InShop = "acp:chatgpt", inShop
+			id := must(r.shop.Place(t.Context(), purchase))(t).ID
+			var o struct {
+				Note     string            `json:"customer_note"`
+				Billing  map[string]string `json:"billing"`
+				Shipping map[string]string `json:"shipping"`
+			}
+			r.Call("GET", "orders/"+id+"?_fields=customer_note,billing,shipping", nil, &o)
+			r.expect(want, fmt.Sprintf("%s|%s|%v", o.Note, o.Billing["company"], r.fields(id, "bcp_", "purchase_order")))
+			r.expect("[referral chatgpt] [acp:chatgpt] []",
+				r.fields(id, "_wc_order_attribution_", "source_type", "utm_source"), r.fields(id, "bcp_", "agent"), []string{o.Shipping["company"]})
+		}
+	}
+}
+
 func linkedCustomer(r *rig) {
 	email := "cliente." + r.Email()
 	account := r.Create("customers", object{"email": email, "password": r.Tag + r.Tag})

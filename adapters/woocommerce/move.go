@@ -19,6 +19,7 @@ type update struct {
 	PaymentMethodTitle string       `json:"payment_method_title,omitempty"`
 	TransactionID      string       `json:"transaction_id,omitempty"`
 	Customer           int64        `json:"customer_id,omitzero"`
+	Note               string       `json:"customer_note,omitempty"`
 	Billing            *streetLines `json:"billing,omitzero"`
 	Shipping           *streetLines `json:"shipping,omitzero"`
 	// Fees, if not nil, make the shop add the order up again.

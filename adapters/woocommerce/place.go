@@ -110,7 +110,7 @@ func particulars(purchase adapters.Purchase, draft order) update {
 	kind, lines := cmp.Or(purchase.Method.Kind, "pix"), linesApart(purchase.Basket, draft)
 	return update{
 		ID: draft.ID, Status: statusPending, PaymentMethod: "bcp_" + kind, PaymentMethodTitle: cmp.Or(methodTitles[kind], kind),
-		Billing: lines, Shipping: lines, Meta: customFields(purchase),
+		Billing: lines, Shipping: lines, Note: textField(purchase.Basket.Extras, notesField), Meta: customFields(purchase),
 	}
 }
 

@@ -119,7 +119,9 @@ func (s *Shop) submit(ctx context.Context, cart session, basket commerce.Basket,
 		Billing  wholeAddress `json:"billing_address"`
 		Shipping wholeAddress `json:"shipping_address,omitzero"`
 		Method   string       `json:"payment_method"`
-	}{wholeAddress(buyer.Billing), wholeAddress(buyer.Shipping), s.pix.Method})
+		// This step would clear a note that was written to the draft.
+		Note string `json:"customer_note,omitempty"`
+	}{wholeAddress(buyer.Billing), wholeAddress(buyer.Shipping), s.pix.Method, textField(basket.Extras, notesField)})
 	c.header, c.query = s.api.cartHeaders(cart).http(), url.Values{"_fields": {"order_id"}}
 	err := s.api.do(ctx, c, &struct{}{})
 	if codeOf(err) != "woocommerce_product_not_enough_stock" {
@@ -133,10 +135,11 @@ func (s *Shop) submit(ctx context.Context, cart session, basket commerce.Basket,
 	}
 }
 
-// wholeAddress has every member, or an empty one would keep what the cart had.
+// wholeAddress has every member that may differ from the cart's, or an empty one would keep what the cart had.
 type wholeAddress struct {
 	FirstName string `json:"first_name"`
 	LastName  string `json:"last_name"`
+	Company   string `json:"company,omitempty"`
 	Line1     string `json:"address_1"`
 	Line2     string `json:"address_2"`
 	City      string `json:"city"`

@@ -17,6 +17,7 @@ type order struct {
 	Method      string            `json:"payment_method"`
 	Transaction string            `json:"transaction_id"`
 	Customer    int               `json:"customer_id"`
+	Note        string            `json:"customer_note"`
 	Billing     map[string]string `json:"billing"`
 	Shipping    map[string]string `json:"shipping"`
 
@@ -137,7 +138,7 @@ func (f *Fake) orderJSON(o *order) object {
 	}
 	return object{
 		"id": o.ID, "number": itoa(o.ID), "status": o.Status, "currency": f.settings["woocommerce_currency"], "total": reais(o.total - o.missing),
-		"date_paid_gmt": paidAt, "payment_method": o.Method, "transaction_id": o.Transaction, "customer_id": o.Customer,
+		"date_paid_gmt": paidAt, "payment_method": o.Method, "customer_note": o.Note, "transaction_id": o.Transaction, "customer_id": o.Customer,
 		"billing": billing, "shipping": address("_shipping", o.Shipping), "meta_data": o.meta, "shipping_lines": make([]object, o.packages),
 		"refunds":          each(newestFirst(o.refunds), func(refund object) object { return object{"total": "-" + refund["amount"].(string)} }),
 		"needs_processing": slices.ContainsFunc(o.lines, func(l cartLine) bool { return !l.product.Virtual || !l.product.Download }),

@@ -59,6 +59,7 @@ func (f *Fake) pay(r *request, s *session) reply {
 		Billing    map[string]string            `json:"billing_address"`
 		Shipping   map[string]string            `json:"shipping_address"`
 		Method     string                       `json:"payment_method"`
+		Note       string                       `json:"customer_note"`
 		Extensions map[string]map[string]string `json:"extensions"`
 	}
 	r.decode(&sent)
@@ -77,6 +78,7 @@ func (f *Fake) pay(r *request, s *session) reply {
 		return refusal(http.StatusBadRequest, "woocommerce_rest_invalid_address_country")
 	}
 	o := s.draft
+	o.Note = sent.Note
 	move := func(to string) {
 		from := o.Status
 		o.Status = to
