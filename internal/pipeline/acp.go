@@ -78,8 +78,12 @@ func (a *ACP) handle(ctx context.Context, request Request) (store.Reply, error) 
 		if err := a.Seller.CheckAuthentication(c, change); err != nil {
 			return store.Reply{}, err
 		}
-		// With no card to charge, the buyer and the wish for approval are still worth keeping.
-		if change.Card == nil && c.Quote.Total > 0 && !c.Status.Final() && c.Status != commerce.Completing {
+		switch {
+		case change.Card != nil || c.Quote.Total == 0 || c.Status.Final():
+		case c.Status == commerce.Completing:
+			change.Problems = nil // a payment is under way, and nobody is to be sent to make another
+		default:
+			// With no card to charge, the buyer and the wish for approval are still worth keeping.
 			operation = protocol.UpdateCheckout
 		}
 	}

@@ -37,9 +37,13 @@ func LoadACP(platforms []config.ACPPlatform, h host.Host) (loaded ACP, err error
 		if err != nil {
 			return loaded, fmt.Errorf("acp.platforms.%d.webhook_secret: %w", i, err)
 		}
-		if platform.WebhookURL != "" {
-			loaded.receivers[platform.Identity()] = receiver{platform.WebhookURL, strings.Trim(secret, "\uFEFF \t\r\n")}
+		if platform.WebhookURL == "" {
+			continue
 		}
+		if secret = strings.Trim(secret, "\uFEFF \t\r\n"); secret == "" {
+			return loaded, fmt.Errorf("acp.platforms.%d.webhook_secret: is empty, so anyone could sign with it", i)
+		}
+		loaded.receivers[platform.Identity()] = receiver{platform.WebhookURL, secret}
 	}
 	if len(loaded.receivers) > 0 {
 		loaded.client = h.NewClient(nil)

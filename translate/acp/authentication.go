@@ -52,7 +52,7 @@ func (s Seller) takesAuthentication() bool {
 // authenticationOf is nil unless a card is challenged and the platform can answer for it.
 // Otherwise the buyer meets the PSP's own challenge, on the checkout's page.
 func (s Seller) authenticationOf(c commerce.Checkout) *authenticationMetadata {
-	challenged := slices.ContainsFunc(c.Problems, func(p commerce.Problem) bool { return p.Code == commerce.CodeChallenged })
+	challenged := hasProblem(c, commerce.CodeChallenged)
 	passedOn := slices.ContainsFunc(s.Cards(), func(h protocol.Handler) bool { return h.ID == c.Terms.Card.HandlerID && h.Card.TakesAuthentication })
 	// A token does not tell its network, so with several the platform has to.
 	i := slices.IndexFunc(s.Acquirers, func(a Acquirer) bool {

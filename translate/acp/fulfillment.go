@@ -14,8 +14,14 @@ const digital = "digital"
 type details struct {
 	Name    string   `json:"name,omitempty"`
 	Phone   string   `json:"phone_number,omitempty"`
-	Email   string   `json:"email,omitempty"`
 	Address *address `json:"address,omitempty"`
+}
+
+type detailsRequest struct {
+	Name    string         `json:"name"`
+	Phone   string         `json:"phone_number"`
+	Email   string         `json:"email"`
+	Address patch[address] `json:"address"`
 }
 
 type address struct {
@@ -44,9 +50,9 @@ type selection struct {
 }
 
 type fulfillmentRequest struct {
-	Details patch[details] `json:"fulfillment_details"`
+	Details patch[detailsRequest] `json:"fulfillment_details"`
 	Groups  []struct {
-		Details *details `json:"fulfillment_details"`
+		Details *detailsRequest `json:"fulfillment_details"`
 	} `json:"fulfillment_groups"`
 	Selected patch[[]selection] `json:"selected_fulfillment_options"`
 }
@@ -60,20 +66,20 @@ func (f fulfillmentRequest) addTo(change *commerce.Change) {
 		return
 	}
 	if len(f.Groups) == 1 && f.Groups[0].Details != nil && !f.Details.sent {
-		f.Details = patch[details]{true, f.Groups[0].Details}
+		f.Details = patch[detailsRequest]{true, f.Groups[0].Details}
 	}
 	if !f.Details.sent && !f.Selected.sent {
 		return
 	}
 	sent := f.Details.orZero()
-	cleared := f.Details.sent && f.Details.value == nil
-	change.Delivery, change.KeepDestinations, change.KeepOption = &commerce.Delivery{}, sent.Address == nil && !cleared, !f.Selected.sent && !cleared
+	cleared := f.Details.cleared() || sent.Address.cleared()
+	change.Delivery, change.KeepDestinations, change.KeepOption = &commerce.Delivery{}, !sent.Address.sent && !cleared, !f.Selected.sent && !cleared
 	if len(chosen) > 0 {
 		change.Delivery.ShippingOption = chosen[0].OptionID
 	}
 	change.Recipient = commerce.Buyer{Email: sent.Email, Phone: sent.Phone}
-	change.Recipient.FirstName, change.Recipient.LastName = wire.SplitName(sent.Name)
-	if a := sent.Address; a != nil {
+	change.Recipient.FirstName, change.Recipient.LastName = wire.SplitName(cmp.Or(sent.Name, sent.Address.orZero().Name))
+	if a := sent.Address.value; a != nil {
 		to := commerce.Address{Phone: sent.Phone, Line1: a.Line1, Line2: a.Line2, City: a.City, State: a.State, PostalCode: a.PostalCode, Country: a.Country}
 		to.FirstName, to.LastName = wire.SplitName(cmp.Or(a.Name, sent.Name))
 		change.Delivery.Destinations = []commerce.Destination{{Address: to}}

@@ -26,7 +26,7 @@ func info(content, path string) message {
 var errorCodes = map[string]string{
 	commerce.CodeItemUnavailable: "out_of_stock", commerce.CodeAddressUndeliverable: "region_restricted",
 	commerce.CodePaymentFailed: "payment_declined", commerce.CodePaymentExpired: "expired", commerce.CodeReviewRequired: "approval_required",
-	commerce.CodeCheckoutCanceled: "expired", commerce.CodeCheckoutCompleted: "conflict", commerce.CodeCheckoutPaid: "conflict",
+	commerce.CodeCheckoutCanceled: "conflict", commerce.CodeCheckoutCompleted: "conflict", commerce.CodeCheckoutPaid: "conflict",
 	commerce.CodeCouponInvalid: "coupon_invalid", commerce.CodeCouponExpired: "coupon_expired",
 	"total_changed": "conflict", "checkout_changed": "conflict", "checkout_in_progress": "conflict", "order_not_placed": "conflict",
 	"limit_reached": "rate_limited", "signal": "missing", "taxpayer_id_required": "missing",

@@ -118,12 +118,13 @@ func (s Seller) readComplete(change *commerce.Change, body []byte) error {
 
 // choose sets the change's card, or else says why not.
 func (s Seller) choose(change *commerce.Change, sent paymentRequest) commerce.Problem {
-	cards, instrument := s.Cards(), sent.Instrument
+	cards, instrument, immediate := s.Cards(), sent.Instrument, cmp.Or(sent.Terms, "immediate") == "immediate"
 	i := slices.IndexFunc(cards, func(h protocol.Handler) bool { return h.ID == sent.HandlerID })
 	switch {
-	case sent.HandlerID == commerce.PixHandlerID && s.takesPix():
+	// A purchase order that comes alone is paid on the page too.
+	case immediate && s.takesPix() && cmp.Or(sent.HandlerID, commerce.PixHandlerID) == commerce.PixHandlerID:
 		return commerce.Problem{Code: "intervention_required", Severity: commerce.NeedsBuyerInput, Message: payByPix}
-	case sent.HandlerID == "" || cmp.Or(sent.Terms, "immediate") != "immediate":
+	case !immediate || sent.HandlerID == "":
 		return commerce.Problem{Code: "unsupported", Message: "Esta loja não vende a prazo por aqui. O pedido de compra precisa de um pagamento à vista."}
 	case i < 0 || instrument.Type != "card":
 		return commerce.Problem{Code: commerce.CodePaymentFailed, Message: "Este meio de pagamento não é aceito. Use um cartão de um dos que estão em capabilities.payment.handlers."}

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -44,6 +45,8 @@ func (p *patch[T]) UnmarshalJSON(encoded []byte) error {
 	return json.Unmarshal(encoded, &p.value)
 }
 
+func (p patch[T]) cleared() bool { return p.sent && p.value == nil }
+
 func (p patch[T]) orZero() T { return *cmp.Or(p.value, new(T)) }
 
 type buyerRequest struct {
@@ -74,6 +77,10 @@ func (s Seller) ParseChange(operation protocol.Operation, body []byte, limits pr
 	if err = json.Unmarshal(body, &common); err != nil {
 		return change, unreadable(err)
 	}
+	// A completion is no patch. Its nulls are how generated clients write "not set".
+	if operation == protocol.CompleteCheckout {
+		common.Buyer.sent, common.Notes.sent = common.Buyer.value != nil, common.Notes.value != nil
+	}
 	common.addTo(&change)
 	switch operation {
 	case protocol.CompleteCheckout:
@@ -103,10 +110,20 @@ func validate(operation protocol.Operation, body []byte, limits protocol.Limits)
 		return err
 	}
 	if err := protocol.Validate(requestSchemas()[string(operation)], document); err != nil {
-		path, _, _ := strings.Cut(err.Error(), ": ")
-		return invalidAt(path, "The body does not fit the schema: %v.", err)
+		return invalidAt(pathAtFault(err), "The body does not fit the schema: %v.", err)
 	}
 	return nil
+}
+
+var missingMember = regexp.MustCompile(`^missing propert(?:y|ies) '(\w+)'`)
+
+// pathAtFault names the member that is missing, where the schema blames its parent.
+func pathAtFault(err error) string {
+	path, cause, _ := strings.Cut(err.Error(), ": ")
+	if missing := missingMember.FindStringSubmatch(cause); missing != nil {
+		return path + "." + missing[1]
+	}
+	return path
 }
 
 func invalidAt(path, format string, args ...any) error {

@@ -88,6 +88,10 @@ func (s Seller) cartOf(c commerce.Checkout) cart {
 		}
 	}
 	for _, problem := range c.Problems {
+		// The engine refuses a change to a cancelled checkout and to an expired one alike.
+		if problem.Code == commerce.CodeCheckoutCanceled && hasProblem(c, commerce.CodeCheckoutExpired) {
+			problem.Code = "expired"
+		}
 		written.Messages = append(written.Messages, messageOf(problem, pathOf(problem, c.Terms, lines)))
 	}
 	if !c.Status.Final() {
@@ -145,16 +149,17 @@ func (s Seller) RenderSession(c commerce.Checkout) ([]byte, error) {
 	return wire.Marshal(written)
 }
 
+func hasProblem(c commerce.Checkout, codes ...string) bool {
+	return slices.ContainsFunc(c.Problems, func(p commerce.Problem) bool { return slices.Contains(codes, p.Code) })
+}
+
 func statusOf(c commerce.Checkout, authenticates bool) string {
-	has := func(code string) bool {
-		return slices.ContainsFunc(c.Problems, func(p commerce.Problem) bool { return p.Code == code })
-	}
 	// A signal can come only with the payment, so its lack must not keep that from coming.
 	unready := slices.ContainsFunc(c.Problems, func(p commerce.Problem) bool { return p.Blocks() && p.Field != commerce.FieldSignal })
 	switch {
 	case c.Status == commerce.Completed:
 		return "completed"
-	case c.Status == commerce.Canceled && has(commerce.CodeCheckoutExpired):
+	case c.Status == commerce.Canceled && hasProblem(c, commerce.CodeCheckoutExpired):
 		return "expired"
 	case c.Status == commerce.Canceled:
 		return "canceled"
@@ -162,7 +167,7 @@ func statusOf(c commerce.Checkout, authenticates bool) string {
 		return "complete_in_progress"
 	case authenticates:
 		return "authentication_required"
-	case c.Terms.NeedsApproval && has(commerce.CodeReviewRequired):
+	case c.Terms.NeedsApproval && hasProblem(c, commerce.CodeReviewRequired):
 		return "pending_approval"
 	case c.Status == commerce.Escalated:
 		return "requires_escalation"
@@ -174,9 +179,7 @@ func statusOf(c commerce.Checkout, authenticates bool) string {
 
 // CancelRefusal is why a request to cancel had no effect, or nil.
 func CancelRefusal(c commerce.Checkout) *protocol.Error {
-	if slices.ContainsFunc(c.Problems, func(p commerce.Problem) bool {
-		return p.Code == commerce.CodeCheckoutCompleted || p.Code == commerce.CodeCheckoutPaid || p.Code == commerce.CodeCheckoutCanceled
-	}) {
+	if hasProblem(c, commerce.CodeCheckoutCompleted, commerce.CodeCheckoutPaid, commerce.CodeCheckoutCanceled) {
 		return protocol.Errorf(protocol.NotCancelable, "The session is paid, completed, canceled or expired already.")
 	}
 	return nil
