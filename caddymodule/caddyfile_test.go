@@ -42,7 +42,7 @@ func site(address string, settings ...string) string {
 
 // Both forms are released formats: a golden file changes only by growing.
 func TestCaddyfilesAdaptToTheirGoldenJSON(t *testing.T) {
-	for _, name := range []string{"access", "minimal", "everything"} {
+	for _, name := range []string{"access", "acp", "minimal", "everything"} {
 		path := filepath.Join("testdata", name)
 		caddyfile := read(t, path+".caddyfile")
 		for form, text := range map[string]string{"LF": caddyfile, "CRLF": strings.ReplaceAll(caddyfile, "\n", "\r\n"), "BOM": "\uFEFF" + caddyfile} {
@@ -99,6 +99,12 @@ func TestAMistakeIsReportedWithItsLineAndCause(t *testing.T) {
 		cause     string
 	}{
 		{with("anonymus"), 3, `unknown setting "anonymus"; here you can set acp, allowed_platforms, anonymous, anonymous_catalog, ap2, approved_platforms`},
+		{with("acp {\nplatform\n}"), 4, "takes a name of your choice"},
+		{with("acp {\nplatform a {\nkeys k\n}\nplatform b\n}"), 7, "needs keys"},
+		{with("acp {\nplatform a {\nkeys k\nwebhook_url http://agente.example.com\nwebhook_secret s\n}\n}"), 6, "must start with https://"},
+		{with("acp {\nacquirer visa 1\n}"), 4, "takes a card network"},
+		{with("acp {\nacquirer visa 1 m r more\n}"), 4, "takes a card network"},
+		{with("acp {\nacquirer visa 1 m\nacquirer elo 1 m\n}"), 5, "only networks"},
 		{with("anonymous false"), 3, "takes no value"},
 		{with("development"), 3, "refused unless url is loopback"},
 		{with("url http://loja.example.com.br"), 3, "must start with https://"},
