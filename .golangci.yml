@@ -126,6 +126,7 @@ linters:
           allow:
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/internal/mandate
+            - github.com/caddybcp/caddy-bcp/internal/protocol
             - github.com/caddybcp/caddy-bcp/internal/signing
             - github.com/caddybcp/caddy-bcp/internal/store
             - github.com/caddybcp/caddy-bcp/translate/ap2

@@ -43,6 +43,7 @@ func (adminAPI) Routes() []caddy.AdminRoute {
 		route(refundPath, gateway.Operator.Refund),
 		streamingRoute(reconcilePath, gateway.Operator.Reconcile),
 		streamingRoute(feedPath, gateway.Operator.Feed),
+		route(evidencePath, gateway.Operator.Evidence),
 		route(showWebhookPath, gateway.Operator.Webhooks),
 		route(registerWebhookPath, gateway.Operator.RegisterWebhooks),
 		route(sandboxPayPath, gateway.Operator.PayInSandbox),

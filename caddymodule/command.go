@@ -23,7 +23,7 @@ func init() {
 		Short: "Tools of the gateway that lets AI agents buy from a shop",
 		CobraFunc: func(bcp *cobra.Command) {
 			bcp.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return exit(command, misuse(command, err)) })
-			group(bcp, adapterCommand(), refundCommand(), reconcileCommand(), feedCommand(), webhookCommand(), sandboxCommand())
+			group(bcp, adapterCommand(), refundCommand(), reconcileCommand(), feedCommand(), evidenceCommand(), webhookCommand(), sandboxCommand())
 		},
 	})
 }

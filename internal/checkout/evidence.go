@@ -23,7 +23,9 @@ func (r *run) record(a *store.Attempt, step store.Step, card *commerce.CardChoic
 	if err != nil {
 		return err
 	}
-	evidence.Reference, evidence.Step, evidence.TakenAt = a.Reference, step, r.Now()
+	if evidence.Reference, evidence.Step = a.Reference, step; evidence.TakenAt.IsZero() {
+		evidence.TakenAt = r.Now()
+	}
 	evidence.KeepUntil = evidence.TakenAt.Add(r.Config.Lifetimes.Evidence.Std())
 	extras := r.c.Terms.Extras
 	evidence.Identity, evidence.CustomerID, evidence.Signals, evidence.Consent = r.c.Owner, extras.Customer.ID, extras.Signals, extras.Consent.Granted

@@ -59,7 +59,8 @@ func (r *redactor) isSecret(value any, parent, name string) bool {
 		return object["type"] != "pix_charge" || object["token"] != nil // that is the gateway's own, sent back
 	case name == "details" && parent == "paymentresponse":
 		return object == nil || len(object) > 0
-	case name == "threedscryptogram":
+	// Also those that the gateway did not read, such as one in a payment method's data.
+	case name == "token", strings.HasSuffix(name, "cryptogram"):
 		return true
 	}
 	text, _ := value.(string)

@@ -17,6 +17,8 @@ var keptHeaders = strings.Fields(`Content-Type Content-Digest Signature-Input Si
 // witness describes a request as evidence. The mandate may be nil.
 func (p *Pipeline) witness(protocol string, message auth.Message, caller auth.Caller, change commerce.Change, presented *mandate.Presented,
 	show func(commerce.Checkout) ([]byte, error)) checkout.Witness {
+	// A mandate is later checked as of this time, and may expire while the shop is quoting.
+	verifiedAt := p.Engine.Now()
 	return func(shown commerce.Checkout) (store.Evidence, error) {
 		terms, err := show(shown)
 		if err != nil {
@@ -29,7 +31,7 @@ func (p *Pipeline) witness(protocol string, message auth.Message, caller auth.Ca
 				request.Header[name] = strings.Join(values, ", ")
 			}
 		}
-		evidence := store.Evidence{Protocol: protocol, Request: request, Terms: string(terms)}
+		evidence := store.Evidence{TakenAt: verifiedAt, Protocol: protocol, Request: request, Terms: string(terms)}
 		if caller.Identity != "" {
 			evidence.Proof = store.ByCredential
 		}
