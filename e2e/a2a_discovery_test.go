@@ -36,7 +36,7 @@ func TestA2ACardsAreFoundFromEachProfile(t *testing.T) {
 	card := cardOf(t, fetchProfile(t, s.URLs.Gateway+protocol.ProfilePath), protocol.Shopping).expect(
 		"url", endpoint, "preferredTransport", "JSONRPC", "capabilities/streaming", "false",
 		"supportedInterfaces/*/url", endpoint+" "+endpoint, "supportedInterfaces/*/protocolVersion", "1.0 0.3",
-		extensions+"*/uri", "https://bcp.dev.br/draft"+page+" https://bcp.dev.br/2026-04-08"+page+" https://ucp.dev/2026-08-25"+page+" https://ucp.dev/2026-04-08"+page,
+		extensions+"*/uri", "https://bcp.dev.br/draft"+page+" https://bcp.dev.br/2026-04-08"+page+" https://ucp.dev/2026-08-25"+page+" https://ucp.dev/2026-04-08"+page+" "+ap2Extension,
 		extensions+"0/params/capabilities/"+protocol.Fulfillment+"/0/version", protocol.CurrentVersion,
 		extensions+"0/params/capabilities/"+protocol.Order, "", extensions+"0/params/capabilities/"+protocol.Cart, "")
 	if strings.Contains(card.text(extensions+"*/required"), "true") {

@@ -57,6 +57,7 @@ func (r *run) handOver() (opened adapters.HandOver, err error) {
 		state.Carts = append(state.Carts[max(len(state.Carts)+1-mostCarts, 0):], opened.State)
 	}
 	state.Reference, state.At = reference, r.Now()
+	r.c.Mandate.Reference = "" // what the buyer orders in the shop is no mandate's doing
 	if r.Shop.HandOverFinder != nil && r.Shop.CartOpener != nil {
 		r.c.ExpiresAt = latest(r.c.ExpiresAt, state.At.Add(handOverAwaited))
 		r.scheduleHandOverPoll()

@@ -77,8 +77,8 @@ func (v Verifier) Payment(token sdjwt.Token, cart, payment []byte) (consent Cons
 	if fault != nil {
 		return consent, fault
 	}
-	if len(links) != 2 || links[0].Delegates || links[0].Claims["constraints"] != nil {
-		return consent, ap2.Faultf(ap2.InvalidSignature, "user_authorization must be a buyer's credential with one key binding")
+	if len(links) != 2 || !isCredential(links[0]) {
+		return consent, ap2.Faultf(ap2.InvalidSignature, "user_authorization must be a buyer's credential, with a vct that is not a mandate's, and one key binding")
 	}
 	consent.IssuerKey, consent.Signed = key, cart
 	var contentsHash string

@@ -68,6 +68,9 @@ func (v Verifier) verify(token sdjwt.Token) (links []sdjwt.Link, key signing.Pub
 	issuer, keyID := token.Issuer()
 	fault = ap2.Faultf(ap2.MissingKey, "no trusted key has the kid %.100q, for the iss %.200q", keyID, issuer)
 	for _, key := range v.Issuer {
+		if key.Unusable != nil && keyID != "" && key.ID == keyID {
+			fault = ap2.Faultf(ap2.MissingKey, "the key %.100q cannot be used: %v", keyID, key.Unusable)
+		}
 		if key.Unusable != nil || (keyID != "" && key.ID != keyID) {
 			continue
 		}
@@ -128,6 +131,13 @@ func isClosed(content sdjwt.Object) bool {
 	return content["vct"] == closedType || content["checkout_jwt"] != nil || content["checkout"] != nil
 }
 
+// isCredential is true of a link that vouches for the buyer's own key, which may then buy
+// anything. It goes by the vct, since an agent can withhold a mandate's constraints.
+func isCredential(link sdjwt.Link) bool {
+	kind, _ := link.Claims["vct"].(string)
+	return !link.Delegates && kind != "" && !strings.HasPrefix(kind, "mandate.") && link.Claims["constraints"] == nil && !isClosed(link.Claims)
+}
+
 // ownClaims are about a link itself, and so do not carry over from an open mandate.
 var ownClaims = []string{"vct", "constraints", "cnf", "iss", "sub", "aud", "iat", "nbf", "exp", "jti", "nonce", "sd_hash", "issuer_jwt_hash"}
 
@@ -135,7 +145,7 @@ var ownClaims = []string{"vct", "constraints", "cnf", "iss", "sub", "aud", "iat"
 func (c *Consent) narrow(link sdjwt.Link, closed sdjwt.Object, isFirst bool) *ap2.Fault {
 	content := link.Contents[0]
 	kind, _ := content["vct"].(string)
-	if isCredential := isFirst && !link.Delegates && kind != "" && !strings.HasPrefix(kind, "mandate.") && content["constraints"] == nil && !isClosed(content); isCredential {
+	if isFirst && isCredential(link) {
 		return nil
 	}
 	if kind != openType {

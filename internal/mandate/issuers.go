@@ -61,14 +61,21 @@ func readKeys(file string, h host.Host) (keys []signing.PublicKey, _ error) {
 		return nil, fmt.Errorf("it is not a JWK Set in UTF-8: %w", err)
 	}
 	unusable := errors.New(`it must read {"keys": [...]}, with a public key for signatures`)
-	for _, published := range set.Keys {
-		if key, forSignatures := signing.ParsePublicKey(published); forSignatures && key.Unusable == nil {
-			keys = append(keys, key)
-		} else if forSignatures {
+	usable := false
+	for i, published := range set.Keys {
+		key, forSignatures := signing.ParsePublicKey(published)
+		switch {
+		case !forSignatures:
+			h.Logger.Warn("an issuer's key is left out: it is malformed, or its use or key_ops is not for signatures", "file", file, "position", i+1)
+			continue
+		case key.Unusable != nil:
 			unusable = fmt.Errorf("the key %q cannot be used: %w", key.ID, key.Unusable)
+			h.Logger.Warn("an issuer's key is left out", "file", file, "error", unusable)
 		}
+		// One that cannot be used stays, so that a mandate that names it is told why.
+		keys, usable = append(keys, key), usable || key.Unusable == nil
 	}
-	if keys == nil {
+	if !usable {
 		return nil, unusable
 	}
 	return keys, nil

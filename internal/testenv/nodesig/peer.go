@@ -1,6 +1,6 @@
 // Package nodesig signs and verifies HTTP messages (RFC 9421) with npm's
-// http-message-signatures, so that our signatures are judged by code that shares
-// nothing with ours.
+// http-message-signatures, and mandates with its @sd-jwt/core and jose, so that our
+// signatures are judged by code that shares nothing with ours.
 package nodesig
 
 import (
@@ -32,7 +32,12 @@ type Peer struct {
 // Start runs a peer until the test ends.
 func Start(t testing.TB) *Peer {
 	t.Helper()
-	cmd := exec.Command("node", filepath.Join(testenv.Node(t), "signatures", "main.js"))
+	return start(t, "signatures")
+}
+
+func start(t testing.TB, program string) *Peer {
+	t.Helper()
+	cmd := exec.Command("node", filepath.Join(testenv.Node(t), program, "main.js"))
 	cmd.Stderr = t.Output()
 	stdin, err := cmd.StdinPipe()
 	if err != nil {

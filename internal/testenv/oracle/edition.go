@@ -48,6 +48,10 @@ func (e edition) file(name string) (schemaFile, bool) {
 	if err != nil {
 		return schemaFile{}, false // validate reports it
 	}
+	// The release renamed this extension, and its draft has only the older name.
+	if e == newerUCP && name == "dev.ucp.common.payment.ap2_mandate" {
+		name = "dev.ucp.shopping.ap2_mandate"
+	}
 	file, found := official.byName[e.folder+" "+name]
 	return file, found
 }

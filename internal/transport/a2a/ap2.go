@@ -106,14 +106,15 @@ func messageOf(turn ap2.Turn) *sdk.Message {
 
 func taskOf(turn ap2.Turn) *sdk.Task {
 	task := &sdk.Task{ID: sdk.TaskID(turn.TaskID), ContextID: turn.ContextID, Status: sdk.TaskStatus{State: taskStates[turn.State], Message: messageOf(turn)}}
-	add := func(name, key string, object jsontext.Value) {
+	add := func(id, name, key string, object jsontext.Value) {
 		if len(object) > 0 {
 			task.Artifacts = append(task.Artifacts, &sdk.Artifact{
-				ID: sdk.ArtifactID(digest(string(object))), Name: name, Extensions: []string{ap2URI}, Parts: sdk.ContentParts{dataPart(key, object)},
+				ID: sdk.ArtifactID(id), Name: name, Extensions: []string{ap2URI}, Parts: sdk.ContentParts{dataPart(key, object)},
 			})
 		}
 	}
-	add("CartMandate", ap2.CartKey, turn.Cart)
-	add("PaymentReceipt", ap2.ReceiptKey, turn.Receipt)
+	add(digest(string(turn.Cart)), "CartMandate", ap2.CartKey, turn.Cart)
+	// A receipt is dated when it is read, and must not pass for a second payment's.
+	add(digest(turn.TaskID, ap2.ReceiptKey), "PaymentReceipt", ap2.ReceiptKey, turn.Receipt)
 	return task
 }

@@ -76,7 +76,12 @@ func (m menu) completeInput() *schema {
 		}
 		payment = object("How the buyer pays.", required("instruments", list("Exactly one: "+strings.Join(examples, " or ")+".", object("", members...))))
 	}
-	return object("The payment.", required("payment", payment), signalsInput(), attributionInput())
+	return object("The payment.", required("payment", payment), m.mandateInput(), signalsInput(), attributionInput())
+}
+
+func (m menu) mandateInput() member {
+	return optional("ap2", object("Needed if the checkout has ap2.merchant_authorization.",
+		optional("checkout_mandate", text("The SD-JWT by which the buyer consents to the checkout as it now stands. Your platform signs it; never make one up.")))).when(m.mandates)
 }
 
 func linesInput() *schema {

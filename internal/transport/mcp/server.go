@@ -17,6 +17,7 @@ type menu struct {
 	dialect                           protocol.Dialect
 	search, lookup, orders            bool
 	shipping, coupons, taxID, consent bool
+	mandates                          bool
 	// handlers has each one's id and type as "id:type", between spaces, so that a menu compares.
 	handlers string
 }
@@ -29,7 +30,7 @@ func menuOf(offer protocol.Offer) menu {
 	return menu{
 		dialect: offer.Dialect, search: offer.Has(protocol.CatalogSearch), lookup: offer.Has(protocol.CatalogLookup), orders: offer.Has(protocol.Order),
 		shipping: offer.Has(protocol.Fulfillment), coupons: offer.Has(protocol.Discount), taxID: offer.Has(protocol.FiscalIdentity),
-		consent: offer.Has(protocol.BuyerConsent), handlers: strings.Join(handlers, " "),
+		consent: offer.Has(protocol.BuyerConsent), mandates: offer.Whole().UsesMandates(), handlers: strings.Join(handlers, " "),
 	}
 }
 

@@ -1,7 +1,6 @@
-// Signs and verifies HTTP messages (RFC 9421). Each line of standard input is a
-// Command in JSON, answered by one line: {result}, or {error} if it threw.
+// Signs and verifies HTTP messages (RFC 9421).
 
-import { createInterface } from 'node:readline';
+import { serve } from '../serve.js';
 import { newKey } from './keys.js';
 import { sign } from './sign.js';
 import { verify } from './verify.js';
@@ -26,10 +25,4 @@ function run(command) {
   }
 }
 
-for await (const line of createInterface({ input: process.stdin })) {
-  try {
-    console.log(JSON.stringify({ result: await run(JSON.parse(line)) }));
-  } catch (error) {
-    console.log(JSON.stringify({ error: String(error) }));
-  }
-}
+await serve(run);
