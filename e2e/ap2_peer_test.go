@@ -63,7 +63,7 @@ func (s *ap2Site) claimsOf(t testing.TB, jwt string) reply {
 	return parse(t, 0, nil, claims)
 }
 
-func confirming(key nodesig.Key) object { return object{"jwk": jsontext.Value(key.PublicJWK)} }
+func confirming(key nodesig.Key) object { return object{"jwk": key.PublicJWK} }
 
 func secondsFromNow(d time.Duration) int64 { return time.Now().Add(d).Unix() }
 
@@ -117,7 +117,7 @@ func (s *ap2Site) newMandator(e edition, transport string) mandator {
 	}
 	for _, name := range []string{"keys", "signing_keys"} {
 		if m.platform.profile[name] != nil {
-			m.platform.profile[name] = []jsontext.Value{m.key.PublicJWK, jsontext.Value(m.mandateKey.PublicJWK)}
+			m.platform.profile[name] = []jsontext.Value{m.key.PublicJWK, m.mandateKey.PublicJWK}
 		}
 	}
 	return m
