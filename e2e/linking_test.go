@@ -19,6 +19,7 @@ const (
 
 // startProvider returns the client "agent" of a provider that knows both scopes in both dialects.
 func (s *site) startProvider(format oidc.Format) oidc.Client {
+	s.replaceBlock("acp {", "") // ACP is refused beside scopes that keep guests out
 	provider := oidc.Start(s.t, s.URLs.Gateway, format, manageCheckouts, readOrders, protocol.UCP.WireName(manageCheckouts), protocol.UCP.WireName(readOrders))
 	return oidc.Client{Provider: provider, ID: "agent"}
 }
