@@ -169,6 +169,22 @@ linters:
             - github.com/caddybcp/caddy-bcp/config
             - github.com/caddybcp/caddy-bcp/internal/protocol
             - github.com/caddybcp/caddy-bcp/negotiation
+        keys:
+          list-mode: lax
+          files: ["${base-path}/internal/keys/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/internal/signing
+            - github.com/caddybcp/caddy-bcp/internal/store
+        tenant:
+          list-mode: lax
+          files: ["${base-path}/internal/tenant/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/config
+            - github.com/caddybcp/caddy-bcp/host
+            - github.com/caddybcp/caddy-bcp/internal/outbound
+            - github.com/caddybcp/caddy-bcp/internal/store
         books:
           list-mode: lax
           files: ["${base-path}/internal/books/**", "!$test"]

@@ -2,6 +2,7 @@ package caddymodule
 
 import (
 	"errors"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 // withoutLoggingKeys keeps API keys out of Caddy's access and error logs. Those have a
 // copy of the headers from before any handler ran, and redact only Authorization and
 // cookies. So a request with a key is left out of them, and logged here instead.
-func (h *Handler) withoutLoggingKeys(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter) error) error {
+func withoutLoggingKeys(w http.ResponseWriter, r *http.Request, logger *slog.Logger, serve func(http.ResponseWriter) error) error {
 	if len(r.Header.Values(auth.APIKeyHeader)) == 0 {
 		return serve(w)
 	}
@@ -24,7 +25,7 @@ func (h *Handler) withoutLoggingKeys(w http.ResponseWriter, r *http.Request, ser
 		recorder.WriteHeader(max(failure.StatusCode, http.StatusInternalServerError))
 	}
 	if server, _ := r.Context().Value(caddyhttp.ServerCtxKey).(*caddyhttp.Server); server != nil && server.Logs != nil {
-		h.logger.Info("handled request with an API key", "client_ip", caddyhttp.GetVar(r.Context(), caddyhttp.ClientIPVarKey),
+		logger.Info("handled request with an API key", "client_ip", caddyhttp.GetVar(r.Context(), caddyhttp.ClientIPVarKey),
 			"method", r.Method, "uri", r.RequestURI, "status", recorder.Status(), "duration", time.Since(started))
 	}
 	return nil

@@ -18,15 +18,6 @@ func init() {
 	caddy.RegisterModule(adminAPI{})
 }
 
-// The paths on Caddy's admin endpoint.
-const (
-	refundPath          = "/bcp/refund"
-	reconcilePath       = "/bcp/reconcile"
-	showWebhookPath     = "/bcp/webhook/show"
-	registerWebhookPath = "/bcp/webhook/register"
-	sandboxPayPath      = "/bcp/sandbox/pay"
-)
-
 // adminAPI serves the operator's commands, since only the running Caddy holds the
 // database. Each route takes a JSON object by POST, for the shop in the query's "shop",
 // and answers with lines of JSON.
@@ -37,22 +28,31 @@ func (adminAPI) CaddyModule() caddy.ModuleInfo {
 	return caddy.ModuleInfo{ID: "admin.api.bcp", New: func() caddy.Module { return adminAPI{} }}
 }
 
+// adminRoutes are added by each command's file.
+var adminRoutes []caddy.AdminRoute
+
 // Routes implements caddy.AdminRouter.
-func (adminAPI) Routes() []caddy.AdminRoute {
-	return []caddy.AdminRoute{
-		route(refundPath, gateway.Operator.Refund),
-		streamingRoute(reconcilePath, gateway.Operator.Reconcile),
-		streamingRoute(feedPath, gateway.Operator.Feed),
-		route(evidencePath, gateway.Operator.Evidence),
-		route(showWebhookPath, gateway.Operator.Webhooks),
-		route(registerWebhookPath, gateway.Operator.RegisterWebhooks),
-		route(sandboxPayPath, gateway.Operator.PayInSandbox),
-	}
+func (adminAPI) Routes() []caddy.AdminRoute { return adminRoutes }
+
+// subject is who carries out a route's wishes.
+type subject[Doer any] struct {
+	find      func(shops *gateway.Shops, ctx context.Context, shop string) (Doer, error)
+	mostBytes int64
 }
 
-func route[Wish, Report any](path string, do func(gateway.Operator, context.Context, Wish) (Report, error)) caddy.AdminRoute {
-	return streamingRoute(path, func(operator gateway.Operator, ctx context.Context, wish Wish, emit func(Report) error) error {
-		report, err := do(operator, ctx, wish)
+var (
+	ofShop     = subject[gateway.Operator]{(*gateway.Shops).Operator, 64 << 10}
+	ofProvider = subject[gateway.Provider]{
+		func(shops *gateway.Shops, ctx context.Context, _ string) (gateway.Provider, error) {
+			return shops.Provider(ctx)
+		}, 256 << 20,
+	}
+)
+
+// route answers with one report. If that says it is Refused, the status is 409.
+func route[Doer, Wish, Report any](path string, of subject[Doer], do func(Doer, context.Context, Wish) (Report, error)) caddy.AdminRoute {
+	return streamingRoute(path, of, func(doer Doer, ctx context.Context, wish Wish, emit func(Report) error) error {
+		report, err := do(doer, ctx, wish)
 		if err != nil {
 			return err
 		}
@@ -60,14 +60,14 @@ func route[Wish, Report any](path string, do func(gateway.Operator, context.Cont
 	})
 }
 
-func streamingRoute[Wish, Line any](path string, do func(gateway.Operator, context.Context, Wish, func(Line) error) error) caddy.AdminRoute {
+func streamingRoute[Doer, Wish, Line any](path string, of subject[Doer], do func(Doer, context.Context, Wish, func(Line) error) error) caddy.AdminRoute {
 	return caddy.AdminRoute{Pattern: "POST " + path, Handler: caddy.AdminHandlerFunc(func(w http.ResponseWriter, r *http.Request) error {
 		// No web page can send this type to another origin unasked.
 		if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
 			return caddy.APIError{HTTPStatus: http.StatusUnsupportedMediaType, Err: errors.New("the body must be application/json")}
 		}
 		var wish Wish
-		if err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, 64<<10), &wish, json.RejectUnknownMembers(true)); err != nil {
+		if err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, of.mostBytes), &wish, json.RejectUnknownMembers(true)); err != nil {
 			return caddy.APIError{HTTPStatus: http.StatusBadRequest, Err: fmt.Errorf("reading the body: %w", err)}
 		}
 		// The admin endpoint is replaced before a reload is known to work, so the context
@@ -81,7 +81,7 @@ func streamingRoute[Wish, Line any](path string, do func(gateway.Operator, conte
 			return caddy.APIError{HTTPStatus: http.StatusServiceUnavailable, Err: err}
 		}
 		defer release()
-		operator, err := shops.Operator(r.URL.Query().Get("shop"))
+		doer, err := of.find(shops, r.Context(), r.URL.Query().Get("shop"))
 		if err != nil {
 			return apiError(err)
 		}
@@ -89,7 +89,12 @@ func streamingRoute[Wish, Line any](path string, do func(gateway.Operator, conte
 		// A shop's or a PSP's text may be in any encoding.
 		lines := jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true))
 		// An error after the first line becomes the last one.
-		return apiError(do(operator, r.Context(), wish, func(line Line) error { return json.MarshalEncode(lines, line) }))
+		return apiError(do(doer, r.Context(), wish, func(line Line) error {
+			if report, may := any(line).(interface{ Refused() bool }); may && report.Refused() {
+				w.WriteHeader(http.StatusConflict)
+			}
+			return json.MarshalEncode(lines, line)
+		}))
 	})}
 }
 

@@ -84,6 +84,10 @@ func (c *adminClient) open(path string, wish any) (io.ReadCloser, error) {
 	switch refusal, text := adminRefusal.FindStringSubmatch(err.Error()), err.Error(); {
 	case refusal != nil:
 		status, _ := strconv.Atoi(refusal[1])
+		// A report that is refused has the reasons in it.
+		if status == http.StatusConflict && !strings.HasPrefix(refusal[2], `{"error":`) {
+			return io.NopCloser(strings.NewReader(refusal[2])), nil
+		}
 		return nil, c.refused(address, status, refusal[2])
 	case strings.Contains(text, `": dial `) || (!strings.HasPrefix(text, "performing request") && !strings.HasPrefix(text, "HTTP ")):
 		return nil, fmt.Errorf("no running Caddy was reached at %s: %w", address, err)

@@ -7,14 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/caddyserver/caddy/v2"
 
+	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
+
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
+	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
 func init() {
@@ -23,8 +26,9 @@ func init() {
 
 // App holds what all bcp handlers share. It needs no configuration.
 type App struct {
-	// Database is the path of the SQLite file with all checkouts, orders and
-	// keys. One process uses it at a time. Default: bcp/bcp.db in Caddy's data
+	// Database has all checkouts, orders, keys and tenants. It is the path of a SQLite
+	// file, which one process uses at a time, or a postgres:// URL, which any number
+	// share. It may hold {env.NAME} and {file.PATH}. Default: bcp/bcp.db in Caddy's data
 	// directory.
 	Database string `json:"database,omitempty"`
 
@@ -34,6 +38,9 @@ type App struct {
 	shops []gateway.Shop
 	// configs tells a shop that is declared twice from two shops with one id.
 	configs map[string]string
+	// hosting is nil unless there are tenants, and hostingConfig is to it as configs is to shops.
+	hosting       *gateway.Hosting
+	hostingConfig string
 
 	// started is closed once Start has run. Caddy starts apps in no fixed order,
 	// so requests may come first. attached is nil if Start failed.
@@ -62,20 +69,15 @@ func (a *App) Provision(caddy.Context) (err error) {
 		a.Database = filepath.Join(caddy.AppDataDir(), "bcp", "bcp.db")
 	}
 	if a.Database, err = newHost(nil).Resolve(a.Database); err == nil {
-		err = checkDatabase(a.Database)
+		err = store.Check(a.Database)
 	}
 	if err != nil {
 		return fmt.Errorf("database: %w", err)
 	}
-	a.Database, err = filepath.Abs(a.Database)
-	return err
-}
-
-func checkDatabase(path string) error {
-	if strings.Contains(path, "://") || path == ":memory:" {
-		return errors.New("it must be the path of a SQLite file")
+	if !store.IsPostgres(a.Database) {
+		a.Database, err = filepath.Abs(a.Database)
 	}
-	return nil
+	return err
 }
 
 // add takes on a handler's shop. Caddy makes a handler for each port of a site,
@@ -93,6 +95,15 @@ func (a *App) add(shop gateway.Shop, configuration string) error {
 	return nil
 }
 
+// host takes on the tenants, as add does a shop.
+func (a *App) host(hosting *gateway.Hosting, configuration string) error {
+	if a.hosting != nil && a.hostingConfig != configuration {
+		return errors.New("there are two different bcp_tenants blocks; a database has one set of tenants, so write the block once and import it")
+	}
+	a.hosting, a.hostingConfig = hosting, configuration
+	return nil
+}
+
 // Start opens the database, unless an earlier configuration has it open, and
 // takes over its jobs.
 func (a *App) Start() error {
@@ -104,7 +115,7 @@ func (a *App) Start() error {
 	a.mu.Lock()
 	a.held = held
 	a.mu.Unlock()
-	a.attached, err = held.node.Attach(context.Background(), held.profiles, a.shops)
+	a.attached, err = held.node.Attach(context.Background(), held.profiles, a.shops, a.hosting)
 	return err
 }
 
@@ -141,6 +152,30 @@ func (a *App) use(ctx context.Context) (shops *gateway.Shops, release func(), er
 	}
 	release()
 	return nil, nil, err
+}
+
+// appOf gives a handler its app.
+func appOf(ctx caddy.Context) (*App, error) {
+	app, err := ctx.App("bcp")
+	if err != nil {
+		return nil, err
+	}
+	return app.(*App), nil
+}
+
+// serve is use for a request, which gets 503 if the app has not started.
+func (a *App) serve(w http.ResponseWriter, r *http.Request, answer func(*gateway.Shops) error) error {
+	shops, release, err := a.use(r.Context())
+	if err != nil {
+		return unavailable(w, err)
+	}
+	defer release()
+	return answer(shops)
+}
+
+func unavailable(w http.ResponseWriter, cause error) error {
+	w.Header().Set("Retry-After", "1")
+	return caddyhttp.Error(http.StatusServiceUnavailable, cause)
 }
 
 // account changes what keeps the resources in use, and releases them if nothing

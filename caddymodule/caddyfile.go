@@ -14,13 +14,19 @@ import (
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 
 	"github.com/caddybcp/caddy-bcp/config"
+	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
 func init() {
 	httpcaddyfile.RegisterGlobalOption("bcp", parseGlobalOption)
-	httpcaddyfile.RegisterHandlerDirective("bcp", parseDirective)
-	// After the middleware, and before everything that can answer for the shop.
-	httpcaddyfile.RegisterDirectiveOrder("bcp", httpcaddyfile.Before, "invoke")
+	registerDirective("bcp", parseDirective)
+}
+
+// registerDirective orders it after the middleware, and before everything that can answer
+// for the shop.
+func registerDirective(name string, parse httpcaddyfile.UnmarshalHandlerFunc) {
+	httpcaddyfile.RegisterHandlerDirective(name, parse)
+	httpcaddyfile.RegisterDirectiveOrder(name, httpcaddyfile.Before, "invoke")
 }
 
 func parseGlobalOption(d *caddyfile.Dispenser, earlier any) (any, error) {
@@ -39,7 +45,8 @@ func parseGlobalOption(d *caddyfile.Dispenser, earlier any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkDatabase(app.Database); err != nil {
+	// What a reference leads to is checked on loading.
+	if err := store.Check(app.Database); err != nil && !strings.Contains(app.Database, "{") {
 		return nil, p.locate(fmt.Errorf("database: %w", err))
 	}
 	if _, err := app.Discovery.Resolve(); err != nil {

@@ -7,6 +7,8 @@ import (
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	"github.com/spf13/cobra"
 
+	"github.com/caddyserver/caddy/v2"
+
 	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench"
 )
 
@@ -23,9 +25,18 @@ func init() {
 		Short: "Tools of the gateway that lets AI agents buy from a shop",
 		CobraFunc: func(bcp *cobra.Command) {
 			bcp.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return exit(command, misuse(command, err)) })
-			group(bcp, adapterCommand(), refundCommand(), reconcileCommand(), feedCommand(), evidenceCommand(), webhookCommand(), sandboxCommand())
+			for _, command := range commands {
+				group(bcp, command())
+			}
 		},
 	})
+}
+
+var commands []func() *cobra.Command
+
+// registerCommand adds a command under bcp, and the admin routes through which it works.
+func registerCommand(command func() *cobra.Command, routes ...caddy.AdminRoute) {
+	commands, adminRoutes = append(commands, command), append(adminRoutes, routes...)
 }
 
 // group makes a command that only holds others. Cobra alone would answer a

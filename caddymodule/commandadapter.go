@@ -9,6 +9,10 @@ import (
 	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench"
 )
 
+func init() {
+	registerCommand(adapterCommand)
+}
+
 func adapterCommand() *cobra.Command {
 	return group(&cobra.Command{
 		Use:   "adapter",

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -97,8 +96,7 @@ func (h *Handler) target(modules caddy.Context) (workbench.Target, error) {
 	if h.AdapterRaw == nil {
 		return workbench.Target{}, h.located("bcp", errNoShop)
 	}
-	h.logger = slog.Default()
-	lent, err := h.shopHost()
+	lent, err := h.shopHost(host.System())
 	if err != nil {
 		return workbench.Target{}, h.located("origin", err)
 	}

@@ -16,6 +16,10 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
 )
 
+func init() {
+	registerCommand(evidenceCommand, route(evidencePath, ofShop, gateway.Operator.Evidence))
+}
+
 const evidencePath = "/bcp/evidence"
 
 func evidenceCommand() *cobra.Command {

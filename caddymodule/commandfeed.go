@@ -20,6 +20,10 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
 )
 
+func init() {
+	registerCommand(feedCommand, streamingRoute(feedPath, ofShop, gateway.Operator.Feed))
+}
+
 const feedPath = "/bcp/feed"
 
 func feedCommand() *cobra.Command {

@@ -18,6 +18,12 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
 )
 
+const reconcilePath = "/bcp/reconcile"
+
+func init() {
+	registerCommand(reconcileCommand, streamingRoute(reconcilePath, ofShop, gateway.Operator.Reconcile))
+}
+
 func reconcileCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "reconcile",

@@ -15,6 +15,12 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
+const refundPath = "/bcp/refund"
+
+func init() {
+	registerCommand(refundCommand, route(refundPath, ofShop, gateway.Operator.Refund))
+}
+
 func refundCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "refund ORDER",

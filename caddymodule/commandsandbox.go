@@ -10,6 +10,12 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
 )
 
+const sandboxPayPath = "/bcp/sandbox/pay"
+
+func init() {
+	registerCommand(sandboxCommand, route(sandboxPayPath, ofShop, gateway.Operator.PayInSandbox))
+}
+
 func sandboxCommand() *cobra.Command {
 	pay := &cobra.Command{
 		Use:   "pay CHECKOUT",

@@ -7,6 +7,18 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
 )
 
+const (
+	showWebhookPath     = "/bcp/webhook/show"
+	registerWebhookPath = "/bcp/webhook/register"
+)
+
+func init() {
+	registerCommand(webhookCommand,
+		route(showWebhookPath, ofShop, gateway.Operator.Webhooks),
+		route(registerWebhookPath, ofShop, gateway.Operator.RegisterWebhooks),
+	)
+}
+
 func webhookCommand() *cobra.Command {
 	show := &cobra.Command{
 		Use:   "show",

@@ -13,7 +13,8 @@ import (
 )
 
 // ShopFactory is a module in the bcp.shops namespace. To be usable after `shop`
-// in a Caddyfile, it is also a caddyfile.Unmarshaler.
+// in a Caddyfile, it is also a caddyfile.Unmarshaler. For a tenant, the module is loaded
+// outside any configuration, and cleaned up as soon as its adapter is made.
 type ShopFactory interface {
 	// NewShop checks the module's settings and makes its adapter. It makes no
 	// call: it also runs under `caddy validate`. An error that starts with a

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 
 	"github.com/caddybcp/caddy-bcp/config"
+	"github.com/caddybcp/caddy-bcp/host"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
 )
 
@@ -40,9 +40,8 @@ type Handler struct {
 	// "pix.key".
 	DeclaredAt map[string]string `json:"declared_at,omitempty"`
 
-	app    *App
-	shop   *gateway.Shop
-	logger *slog.Logger
+	app  *App
+	shop *gateway.Shop
 }
 
 // CaddyModule returns the Caddy module information.
@@ -59,34 +58,41 @@ func (h *Handler) Provision(ctx caddy.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	h.logger = ctx.Slogger().With("shop", h.ID)
-	shop := gateway.Shop{Config: h.Shop, Host: newHost(h.logger), Logger: h.logger}
-	if h.AdapterRaw == nil {
-		return h.located("bcp", errNoShop)
-	}
-	lent, err := h.shopHost()
+	shop, err := h.load(ctx, newHost(ctx.Slogger().With("shop", h.ID)))
 	if err != nil {
-		return h.locatedByPath(err)
+		return err
+	}
+	if h.app, err = appOf(ctx); err != nil {
+		return err
+	}
+	h.shop = &shop
+	return h.located("bcp", h.app.add(shop, string(configuration)))
+}
+
+// load makes the shop of resolved settings, which reaches nothing but what it is lent.
+func (h *Handler) load(ctx caddy.Context, lent host.Host) (shop gateway.Shop, _ error) {
+	shop = gateway.Shop{Config: h.Shop, Host: lent, Logger: lent.Logger}
+	if h.AdapterRaw == nil {
+		return shop, h.located("bcp", errNoShop)
+	}
+	lent, err := h.shopHost(lent)
+	if err != nil {
+		return shop, h.locatedByPath(err)
 	}
 	factory, err := loadGuest[ShopFactory](ctx, h, "AdapterRaw")
 	if err == nil {
 		shop.Adapter, err = factory.NewShop(lent)
 	}
 	if err != nil {
-		return h.locatedInGuest("shop", err)
+		return shop, h.locatedInGuest("shop", err)
 	}
 	if err := h.loadPayments(ctx, &shop); err != nil {
-		return err
+		return shop, err
 	}
 	if err := shop.Load(); err != nil {
-		return h.locatedByPath(err)
+		return shop, h.locatedByPath(err)
 	}
-	app, err := ctx.App("bcp")
-	if err != nil {
-		return err
-	}
-	h.app, h.shop = app.(*App), &shop
-	return h.located("bcp", h.app.add(shop, string(configuration)))
+	return shop, nil
 }
 
 var errNoShop = errors.New("shop: is required: it says how to reach the shop's API")
@@ -121,33 +127,37 @@ func (h *Handler) locatedInGuest(block string, err error) error {
 
 // ServeHTTP implements caddyhttp.MiddlewareHandler.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request, next caddyhttp.Handler) error {
-	original := r
-	if saved, ok := r.Context().Value(caddyhttp.OriginalRequestCtxKey).(http.Request); ok {
-		original = &saved
-	}
-	// A shop's catch-all rewrite, such as try_files to index.php, runs before
-	// this handler and must not take the gateway's paths.
-	path := original.URL.Path
-	if !h.shop.Owns(path) {
-		path = r.URL.Path
-	}
-	if !h.shop.Owns(path) {
+	path, owned := ownedPath(r, h.shop.Owns)
+	if !owned {
 		return next.ServeHTTP(w, r)
 	}
-	return h.withoutLoggingKeys(w, r, func(w http.ResponseWriter) error {
-		return h.serve(w, r, path, &http.Request{Method: original.Method, URL: original.URL})
+	return withoutLoggingKeys(w, r, h.shop.Logger, func(w http.ResponseWriter) error {
+		return h.app.serve(w, r, func(shops *gateway.Shops) error {
+			if g, err := shops.Gateway(r.Context(), h.ID); err == nil {
+				g.Serve(w, r, path, asSent(r))
+			} else {
+				gateway.Unavailable(w, path) // the node has logged why
+			}
+			return nil
+		})
 	})
 }
 
-func (h *Handler) serve(w http.ResponseWriter, r *http.Request, path string, original *http.Request) error {
-	shops, release, err := h.app.use(r.Context())
-	if err != nil {
-		w.Header().Set("Retry-After", "1")
-		return caddyhttp.Error(http.StatusServiceUnavailable, err)
+// ownedPath looks at the path as it was sent first. A shop's catch-all rewrite, such as
+// try_files to index.php, runs before the gateway and must not take its paths.
+func ownedPath(r *http.Request, owns func(string) bool) (path string, owned bool) {
+	if original, saved := r.Context().Value(caddyhttp.OriginalRequestCtxKey).(http.Request); saved && owns(original.URL.Path) {
+		return original.URL.Path, true
 	}
-	defer release()
-	shops.Gateway(h.ID).Serve(w, r, path, original)
-	return nil
+	return r.URL.Path, owns(r.URL.Path)
+}
+
+// asSent has the method and the URL that a request had before any rewrite.
+func asSent(r *http.Request) *http.Request {
+	if original, saved := r.Context().Value(caddyhttp.OriginalRequestCtxKey).(http.Request); saved {
+		return &http.Request{Method: original.Method, URL: original.URL}
+	}
+	return r
 }
 
 var (

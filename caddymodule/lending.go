@@ -40,6 +40,6 @@ func withOrigin(lent host.Host, origin config.Origin) (host.Host, error) {
 	return lent, nil
 }
 
-func (h *Handler) shopHost() (host.Host, error) {
-	return withOrigin(behindGateway(newHost(h.logger), h.Shop, protocol.ShopHookPath), h.Origin)
+func (h *Handler) shopHost(lent host.Host) (host.Host, error) {
+	return withOrigin(behindGateway(lent, h.Shop, protocol.ShopHookPath), h.Origin)
 }

@@ -60,7 +60,7 @@ func (h *Handler) loadPayments(ctx caddy.Context, shop *gateway.Shop) error {
 		case *SandboxPix:
 			shop.Sandbox = &module.Sandbox
 		case PixFactory:
-			shop.Pix, err = module.NewProvider(behindGateway(newHost(h.logger), h.Shop, protocol.PixHookPath))
+			shop.Pix, err = module.NewProvider(behindGateway(shop.Host, h.Shop, protocol.PixHookPath))
 		default:
 			err = fmt.Errorf("module %T is not a %s", module, reflect.TypeFor[PixFactory]())
 		}
@@ -79,7 +79,7 @@ func (h *Handler) loadPayments(ctx caddy.Context, shop *gateway.Shop) error {
 		case *ShopCard:
 			way.Handler = module.handler()
 		case CardFactory:
-			if way.Processor, err = module.NewProcessor(behindGateway(newHost(h.logger), h.Shop, protocol.CardHookPath)); err == nil {
+			if way.Processor, err = module.NewProcessor(behindGateway(shop.Host, h.Shop, protocol.CardHookPath)); err == nil {
 				way.Handler = way.Processor.Handler()
 			}
 		default:

@@ -14,7 +14,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/negotiation"
 )
 
-// pool carries databases, by path, and profile caches, by their settings, from
+// pool carries databases, by path or URL, and profile caches, by their settings, from
 // one configuration to the next.
 var pool = caddy.NewUsagePool()
 

@@ -53,6 +53,14 @@ func (s Shop) Resolve() (Shop, error) {
 	return s, c.err
 }
 
+// PublicURL checks a shop's URL, and returns it as Resolve would.
+func PublicURL(text string) (string, error) {
+	var c checker
+	shop := Shop{URL: text}
+	c.publicURL(&shop)
+	return shop.URL, c.err
+}
+
 func entry(list string, index int) string { return fmt.Sprintf("%s.%d", list, index) }
 
 func (c *checker) publicURL(s *Shop) {

@@ -147,7 +147,8 @@ func (p *Platforms) renew(platform Platform, forced bool) <-chan singleflight.Re
 	})
 }
 
-// key keeps what a development shop has fetched from all other shops.
+// key keeps from other shops what a development shop has fetched, and what an impatient
+// one has failed to.
 func (p *Platforms) key(platform Platform) string {
-	return fmt.Sprint(p.client.AllowsLoopback(), platform.Approved, platform.format, " ", platform.URL)
+	return fmt.Sprint(p.client.AllowsLoopback(), platform.Approved, platform.format, " ", p.timeout, " ", platform.URL)
 }

@@ -79,6 +79,9 @@ func (r *run) advance(a *store.Attempt) error {
 
 // enter moves the attempt to a phase, and schedules what that phase needs.
 func (r *run) enter(a *store.Attempt, phase store.Phase) {
+	if a.Phase != phase {
+		r.note(store.Entry{Event: store.AttemptMoved, Status: string(phase), Subject: a.Reference})
+	}
 	now := r.Now()
 	a.Phase, a.QuietSince = phase, now
 	r.succeeded(&a.Work, a.Reference, kindStalled)

@@ -101,10 +101,12 @@ func (e *Engine) writeAsBuyer(ctx context.Context, link, stamp string, operation
 	err = r.perform(operation)
 	r.c.Visit.Unseen = before.Visit.Unseen || before.Quote.Total != r.c.Quote.Total || digestOfOrder(before.Terms, true) != digestOfOrder(r.c.Terms, true)
 	r.c.Visit.Alone = !r.agentCanFinish()
-	if err := errors.Join(err, r.finish(nil)); err != nil {
+	visit, viewErr := e.visit(r.c, r.remarks...)
+	r.noteWrite(store.BuyerWrote, "", visit.Checkout)
+	if err := errors.Join(err, viewErr, r.finish(nil)); err != nil {
 		return Visit{}, err
 	}
-	return e.visit(r.c, r.remarks...)
+	return visit, nil
 }
 
 // showChanges is a read after which the agent may buy what the buyer has changed.

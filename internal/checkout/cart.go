@@ -21,6 +21,9 @@ func isCart(id string) bool { return strings.HasPrefix(id, cartPrefix) }
 
 // CreateCart prices a new cart.
 func (e *Engine) CreateCart(ctx context.Context, request Request, change commerce.Change) (store.Reply, error) {
+	if e.Suspended {
+		return store.Reply{}, ErrSuspended
+	}
 	r := e.create(ctx, request, cartPrefix+e.NewID(), e.Config.Lifetimes.Cart.Std())
 	if err := r.price(r.termsAfter(change)); err != nil {
 		return store.Reply{}, err

@@ -44,6 +44,10 @@ type Engine struct {
 	// Patience is how long to wait for a checkout that somebody else is writing.
 	Patience time.Duration
 	Logger   *slog.Logger
+	// Observer may be nil.
+	Observer Observer
+	// Suspended refuses new carts, checkouts and attempts. All that has begun goes on.
+	Suspended bool
 }
 
 // Caller is the platform that makes a request.
@@ -97,6 +101,9 @@ type Request struct {
 
 // ErrBusy is returned when a checkout's lease did not come free in time.
 var ErrBusy = errors.New("the checkout is busy")
+
+// ErrSuspended is returned for what a suspended shop does not begin.
+var ErrSuspended = errors.New("the shop is suspended")
 
 // ErrOvertaken is returned for a write that has no key of its own and repeats an
 // earlier one, when another has come between them. Running it could be a replay's

@@ -14,6 +14,9 @@ import (
 // gate is the only way to start an attempt. It prices the terms afresh, and
 // goes on only if the total is the one that the caller was last shown.
 func (r *run) gate(terms commerce.Terms, change commerce.Change, completing bool) error {
+	if r.Suspended {
+		return ErrSuspended
+	}
 	shown := r.c.Quote.Total
 	if err := r.price(terms); err != nil {
 		return err
@@ -117,7 +120,7 @@ func (r *run) begin(change commerce.Change, completing bool) (*store.Attempt, er
 	if err := r.record(a, store.StepStart, change.Card); err != nil {
 		return nil, err
 	}
-	earlierMandate := r.c.Mandate
+	earlierMandate, earlierNotes := r.c.Mandate, r.notes
 	a.OpenMandate = r.acceptMandate()
 	r.enter(a, store.Starting)
 	r.c.Attempts, r.c.ShopState, r.c.Notices = append(r.c.Attempts, a), nil, nil
@@ -134,7 +137,7 @@ func (r *run) begin(change commerce.Change, completing bool) (*store.Attempt, er
 	err := r.save()
 	if errors.Is(err, store.ErrOverBudget) {
 		r.c.Attempts, r.c.ShopState, r.pending.Admit = r.c.Attempts[:len(r.c.Attempts)-1], a.ShopState, nil
-		r.c.Mandate, r.pending.Evidence = earlierMandate, nil
+		r.c.Mandate, r.pending.Evidence, r.notes = earlierMandate, nil, earlierNotes
 		return nil, refusal
 	}
 	return a, err

@@ -28,6 +28,14 @@ func (e *Engine) PSPs() (all []PSP) {
 	return all
 }
 
+// Accounts are those that the shop's ways to pay record on their attempts.
+func (e *Engine) Accounts() (ids []string) {
+	for _, w := range e.ways() {
+		ids = append(ids, w.ID)
+	}
+	return ids
+}
+
 // Inspection is an attempt as the gateway, the shop and the PSP have it at one time.
 type Inspection struct {
 	Checkout *store.Checkout

@@ -15,6 +15,9 @@ func (e *Engine) Create(ctx context.Context, request Request, change commerce.Ch
 }
 
 func (e *Engine) createCheckout(ctx context.Context, request Request, id string, terms commerce.Terms, change commerce.Change) (store.Reply, error) {
+	if e.Suspended {
+		return store.Reply{}, ErrSuspended
+	}
 	r := e.create(ctx, request, id, e.Config.Lifetimes.Checkout.Std())
 	r.c.Mandate.Intent, r.c.ExpiresAt = change.Intent, earliest(r.c.ExpiresAt, change.Intent.ExpiresAt)
 	if err := r.price(apply(terms, commerce.Change{Extras: commerce.Extras{Customer: request.Caller.Customer}})); err != nil {

@@ -45,6 +45,7 @@ var adjustmentStatuses = map[store.RefundStatus]commerce.ReturnStatus{
 }
 
 func (r *run) tellOfRefund(a *store.Attempt, refund *store.Refund) {
+	r.note(store.Entry{Event: store.RefundMoved, Status: string(refund.Status), Subject: refund.ID})
 	if ofOrder(a, refund) {
 		r.tellOfMoneyBack(commerce.MoneyBack{ID: refund.ID, Amount: refund.Amount, Status: adjustmentStatuses[refund.Status]})
 	}

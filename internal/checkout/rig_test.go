@@ -32,7 +32,7 @@ type rig struct {
 
 func openDB(t *testing.T, now func() time.Time) *store.DB {
 	t.Helper()
-	db, err := store.OpenFile(t.Context(), filepath.Join(t.TempDir(), "bcp.db"), now, slog.New(slog.DiscardHandler))
+	db, err := store.Connect(t.Context(), filepath.Join(t.TempDir(), "bcp.db"), now, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}

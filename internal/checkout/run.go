@@ -25,8 +25,9 @@ type run struct {
 	claim   *store.Claim
 	mandate *Mandate
 	witness Witness
-	// pending goes into the next commit.
+	// pending and notes go into the next commit.
 	pending store.Commit
+	notes   []store.Entry
 	// remarks are problems that belong to this request's reply alone.
 	remarks []commerce.Problem
 	// earlierNotices are those that the checkout had when this request came.
@@ -101,7 +102,7 @@ func (r *run) commit(commit store.Commit) error {
 	if r.broken != nil {
 		return r.broken
 	}
-	err := r.Store.Commit(context.WithoutCancel(r.ctx), r.c, commit)
+	err := r.commitNotes(func() error { return r.Store.Commit(context.WithoutCancel(r.ctx), r.c, commit) })
 	if err != nil {
 		if !errors.Is(err, store.ErrOverBudget) {
 			r.broken = err
@@ -135,15 +136,23 @@ func (r *run) call(party Party, operation string, do func(context.Context) error
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, timeout)
 	defer cancel()
+	began := r.Now()
 	err := do(ctx)
 	if r.broken != nil {
 		return r.broken
 	}
-	if err == nil {
+	var failure *CallError
+	if err != nil {
+		failure = &CallError{Party: party, Operation: operation, Failure: commerce.FailureOf(err)}
+	}
+	if r.Observer != nil {
+		r.Observer.Called(party, operation, r.Now().Sub(began), failure)
+	}
+	if failure == nil {
 		return nil
 	}
-	failure := &CallError{Party: party, Operation: operation, Failure: commerce.FailureOf(err)}
 	r.logFailure(failure)
+	r.noteFailure(failure)
 	return failure
 }
 

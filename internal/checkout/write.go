@@ -120,11 +120,15 @@ func (r *run) answer(request Request) (store.Reply, error) {
 	if reply.Offer != nil {
 		r.c.Mandate.Offer = reply.Offer
 	}
-	var answered *store.Claim
+	var (
+		answered  *store.Claim
+		operation string
+	)
 	if r.claim != nil {
-		answered = new(*r.claim)
+		answered, operation = new(*r.claim), r.claim.Operation
 		answered.Reply = &reply
 	}
+	r.noteWrite(store.AgentWrote, operation, view)
 	if err := r.finish(answered); err != nil {
 		return r.afterFailedCommit(err)
 	}

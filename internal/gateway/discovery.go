@@ -3,7 +3,6 @@ package gateway
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json/jsontext"
 	"fmt"
 	"net/http"
 	"time"
@@ -12,7 +11,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/translate/bcp"
 )
 
-// document is a discovery document, which changes only with the configuration.
+// document is a discovery document, which changes only with the configuration or the keys.
 type document struct {
 	body []byte
 	etag string
@@ -25,8 +24,11 @@ func documentOf(body []byte) document {
 func (g *Gateway) publish(path string, body []byte) { g.documents[path] = documentOf(body) }
 
 func (g *Gateway) publishProfiles() error {
+	listing := bcp.Listing{Transports: g.transports}
+	for _, key := range g.keys.Published {
+		listing.Keys = append(listing.Keys, key.PublicJWK)
+	}
 	for _, p := range g.pipelines {
-		listing := bcp.Listing{Transports: g.transports, Keys: []jsontext.Value{p.Key.PublicJWK}}
 		for version := range p.Offers {
 			body, err := bcp.RenderProfile(p.Offers, version, listing, p.Business)
 			if err != nil {

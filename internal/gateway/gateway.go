@@ -4,32 +4,29 @@ package gateway
 
 import (
 	"context"
-	"crypto/hkdf"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"net/http"
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/internal/auth"
 	"github.com/caddybcp/caddy-bcp/internal/catalog"
 	"github.com/caddybcp/caddy-bcp/internal/checkout"
-	"github.com/caddybcp/caddy-bcp/internal/guard"
+	"github.com/caddybcp/caddy-bcp/internal/keys"
 	"github.com/caddybcp/caddy-bcp/internal/mandate"
 	"github.com/caddybcp/caddy-bcp/internal/pages"
 	"github.com/caddybcp/caddy-bcp/internal/pipeline"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
-	"github.com/caddybcp/caddy-bcp/internal/signing"
-	"github.com/caddybcp/caddy-bcp/internal/store"
 	"github.com/caddybcp/caddy-bcp/internal/webhook"
-	"github.com/caddybcp/caddy-bcp/negotiation"
 	"github.com/caddybcp/caddy-bcp/translate/bcp"
 )
 
-// Gateway serves one shop.
+// Gateway serves one shop, with the settings and the keys that it had at one time.
 type Gateway struct {
+	shop   Shop
+	ring   keys.Ring
+	keys   keys.Set
 	engine *checkout.Engine
 	// pipelines has one for each dialect that is served, BCP's first if it is.
 	pipelines []*pipeline.Pipeline
@@ -57,30 +54,33 @@ type endpoint interface {
 // patience is how long a request waits for its twin before it gets Retry-After.
 const patience = 5 * time.Second
 
-func newGateway(ctx context.Context, shop Shop, db *store.DB, profiles *negotiation.Cache, products *catalog.Cache) (*Gateway, error) {
-	settings, shopStore := shop.Config, db.Shop(shop.Config.ID)
-	platforms, err := profiles.For(settings)
+func (s *Shops) newGateway(ctx context.Context, shop Shop, ring keys.Ring) (*Gateway, error) {
+	settings, shopStore := shop.Config, ring.Store
+	platforms, err := s.profiles.For(settings)
 	if err != nil {
 		return nil, err
 	}
-	keys, err := keysOf(ctx, shopStore)
+	inUse, err := ring.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	g := &Gateway{documents: map[string]document{}, endpoints: map[string]endpoint{}, engine: &checkout.Engine{
-		Config: settings, Shop: guard.Protect(adapters.AbilitiesOf(shop.Adapter), settings.Calls, shop.Logger), Pix: shop.Pix, Store: shopStore,
-		PixInShop: shop.PixInShop, Sandbox: shop.Sandbox, Cards: shop.Cards,
+	g := &Gateway{shop: shop, ring: ring, keys: inUse, documents: map[string]document{}, endpoints: map[string]endpoint{}, engine: &checkout.Engine{
+		Config: settings, Shop: shop.guarded, Pix: shop.Pix, Store: shopStore,
+		PixInShop: shop.PixInShop, Sandbox: shop.Sandbox, Cards: shop.Cards, Suspended: shop.Suspended,
 		ReturnURL: func(link string) string { return settings.URL + protocol.ContinuePath + link + pages.BackSuffix },
-		StampKey:  keys.stamps, Policy: shop.policy, Now: time.Now, NewID: newID, Patience: patience, Logger: shop.Logger,
+		StampKey:  inUse.Stamps, Policy: shop.policy, Now: time.Now, NewID: newID, Patience: patience, Logger: shop.Logger,
 	}}
 	common := pipeline.Pipeline{
-		Engine: g.engine, Business: shop.business(), Key: keys.signing, Logger: shop.Logger,
+		Engine: g.engine, Business: shop.business(), Key: inUse.Signing, Logger: shop.Logger,
 		Limits:  bcp.Limits{Nesting: settings.Limits.Nesting, Lines: settings.Limits.Lines},
 		Dialect: protocol.BCP, AP2: shop.ap2Seller(),
-		Mandates: &mandate.Authority{Merchant: shop.merchant(), Key: keys.signing, Issuers: shop.issuers, Platforms: platforms, Now: time.Now, Logger: shop.Logger},
+		Mandates: &mandate.Authority{Merchant: shop.merchant(), Key: inUse.Signing, Issuers: shop.issuers, Platforms: platforms, Now: time.Now, Logger: shop.Logger},
+	}
+	for _, key := range inUse.Published[1:] {
+		common.Mandates.OtherKeys = append(common.Mandates.OtherKeys, key.Public)
 	}
 	g.common = &common
-	if common.Catalog, err = catalog.New(g.engine.Shop, settings, products, keys.cursors, shop.Logger); err != nil {
+	if common.Catalog, err = catalog.New(g.engine.Shop, settings, s.node.products, inUse.Cursors, shop.Logger); err != nil {
 		return nil, err
 	}
 	if common.Authenticator, err = g.mountAccess(shop, platforms); err != nil {
@@ -92,7 +92,7 @@ func newGateway(ctx context.Context, shop Shop, db *store.DB, profiles *negotiat
 		g.pipelines = append(g.pipelines, &p)
 	}
 	g.webhooks = &webhook.Sender{
-		Store: shopStore, Platforms: platforms, Offers: shop.offers, Business: common.Business, Key: keys.signing, ACP: shop.acpWebhooks,
+		Store: shopStore, Platforms: platforms, Offers: shop.offers, Business: common.Business, Key: inUse.Signing, ACP: shop.acpWebhooks,
 		Timeout: settings.Timeouts.Webhook.Std(), Now: time.Now, Logger: shop.Logger,
 	}
 	if shop.serves(protocol.REST) {
@@ -111,29 +111,11 @@ func newGateway(ctx context.Context, shop Shop, db *store.DB, profiles *negotiat
 	return g, errors.Join(g.publishProfiles(), g.publishHandlers(shop))
 }
 
-// keys are a shop's signing key, and the secrets that are derived from it.
-type keys struct {
-	signing         *signing.Key
-	cursors, stamps []byte
-}
-
-func keysOf(ctx context.Context, shopStore *store.Shop) (k keys, err error) {
-	der, err := shopStore.SigningKey(ctx, signing.GenerateKey)
-	if err != nil {
-		return k, err
-	}
-	if k.cursors, err = hkdf.Key(sha256.New, der, nil, "catalog cursors", 32); err != nil {
-		return k, err
-	}
-	if k.stamps, err = hkdf.Key(sha256.New, der, nil, "page stamps", 32); err != nil {
-		return k, err
-	}
-	k.signing, err = signing.ParseKey(der)
-	return k, err
-}
-
 func newID() string {
 	var random [16]byte
 	rand.Read(random[:])
 	return hex.EncodeToString(random[:])
 }
+
+// Owns reports whether a path is the gateway's. All others are the shop's.
+func (g *Gateway) Owns(path string) bool { return g.shop.Owns(path) }

@@ -7,115 +7,168 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/internal/catalog"
 	"github.com/caddybcp/caddy-bcp/internal/store"
-	"github.com/caddybcp/caddy-bcp/negotiation"
 )
 
 // Node is a process's hold on one database. It outlives any one configuration:
 // each attaches its shops, and a job goes to the newest that has its shop.
 type Node struct {
-	db       *store.DB
-	products *catalog.Cache
-	logger   *slog.Logger
+	database string
+	// db is nil until the database has been reached.
+	db        atomic.Pointer[store.DB]
+	directory directory
+	products  *catalog.Cache
+	logger    *slog.Logger
 
-	startJobs    func() error
-	stopUpkeep   context.CancelFunc
-	upkeepWorker sync.WaitGroup
+	// outage is why the last look at the database failed, or nil.
+	outage atomic.Pointer[error]
+
+	stopUpkeep context.CancelFunc
+	upkeep     sync.WaitGroup
+
+	jobsMu      sync.Mutex
+	jobsStarted bool
 
 	mu       sync.RWMutex
 	attached []*Shops
 }
 
-// Shops are the gateways of one configuration, by shop id.
-type Shops struct {
-	node     *Node
-	gateways map[string]*Gateway
-}
+// followEvery is how soon a node takes up another's change of a tenant or a key.
+const followEvery = time.Second
 
-// OpenNode opens the database. Jobs start with the first Attach.
-func OpenNode(ctx context.Context, database string, logger *slog.Logger) (*Node, error) {
-	db, err := store.OpenFile(ctx, database, time.Now, logger)
-	if err != nil {
+// OpenNode opens the database or, if its server is down, goes on trying: the storefronts
+// must not wait for it. Jobs start with the first Attach.
+func OpenNode(ctx context.Context, database string, logger *slog.Logger) (_ *Node, err error) {
+	n := &Node{database: database, logger: logger}
+	if n.products, err = catalog.NewCache(); err != nil {
 		return nil, err
 	}
-	n := &Node{db: db, logger: logger}
-	if n.products, err = catalog.NewCache(); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	n.startJobs = sync.OnceValue(func() error { return db.StartJobs(worker{n}) })
 	upkeep, stop := context.WithCancel(context.Background())
 	n.stopUpkeep = stop
-	n.upkeepWorker.Go(func() { n.keepUp(upkeep) })
+	if err = n.catchUp(ctx); err != nil && !store.IsOutage(err) {
+		return nil, errors.Join(err, n.Close())
+	}
+	n.report(err)
+	n.repeat(upkeep, followEvery, n.follow)
+	n.repeat(upkeep, time.Minute, n.dropIdleTenants)
+	n.upkeep.Go(func() { n.keepTidy(upkeep) })
 	return n, nil
 }
 
-// Attach makes the gateways of a configuration and gives them the jobs.
-func (n *Node) Attach(ctx context.Context, profiles *negotiation.Cache, shops []Shop) (*Shops, error) {
-	attached := &Shops{node: n, gateways: make(map[string]*Gateway, len(shops))}
-	for _, shop := range shops {
-		g, err := newGateway(ctx, shop, n.db, profiles, n.products)
-		if err == nil {
-			err = g.engine.Store.ResolveAll(ctx, kindShopMissing)
+func (n *Node) repeat(ctx context.Context, every time.Duration, do func(context.Context)) {
+	n.upkeep.Go(func() {
+		for ticks := time.Tick(every); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+				do(ctx)
+			}
 		}
-		if err != nil {
-			return nil, fmt.Errorf("shop %s: %w", shop.Config.ID, err)
-		}
-		attached.gateways[shop.Config.ID] = g
-	}
-	if err := n.startJobs(); err != nil {
-		return nil, fmt.Errorf("starting the job queue: %w", err)
-	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.attached = append(n.attached, attached)
-	return attached, nil
+	})
 }
 
-// Gateway returns the gateway of a shop that was attached.
-func (s *Shops) Gateway(id string) *Gateway { return s.gateways[id] }
-
-// Detach takes the jobs away from these gateways. They can still answer requests.
-func (s *Shops) Detach() {
-	s.node.mu.Lock()
-	defer s.node.mu.Unlock()
-	s.node.attached = slices.DeleteFunc(s.node.attached, func(other *Shops) bool { return other == s })
+func (n *Node) follow(ctx context.Context) {
+	err := n.catchUp(ctx)
+	if err == nil {
+		err = n.startJobs()
+	}
+	if ctx.Err() == nil {
+		n.report(err)
+	}
 }
 
-// gateway finds a shop. With no configuration attached, which is so for a moment
-// at start and at exit, it cannot tell whether the shop is gone.
-func (n *Node) gateway(id string) (g *Gateway, certain bool) {
+func (n *Node) catchUp(ctx context.Context) (err error) {
+	db := n.db.Load()
+	if db != nil {
+		return n.directory.refresh(ctx, db)
+	}
+	if db, err = store.Connect(ctx, n.database, time.Now, n.logger); err != nil {
+		return err
+	}
+	// Nobody may take an empty directory to mean that there are no tenants.
+	if err := n.directory.refresh(ctx, db); err != nil {
+		return errors.Join(err, db.Close())
+	}
+	n.db.Store(db)
+	return nil
+}
+
+// report logs an outage when it begins, when its kind changes, and when it ends.
+func (n *Node) report(err error) {
+	if err == nil {
+		if n.outage.Swap(nil) != nil {
+			n.logger.Info("the database answers again")
+		}
+	} else if before := n.outage.Swap(&err); before == nil || store.IsOutage(*before) != store.IsOutage(err) {
+		n.logger.Error("the database cannot be used, so agents get 503", "error", err)
+	}
+}
+
+// store returns the database, once it has been reached.
+func (n *Node) store() (*store.DB, error) {
+	if db := n.db.Load(); db != nil {
+		return db, nil
+	}
+	return nil, errNoDatabase
+}
+
+var errNoDatabase = errors.New("the database has not been reached since Caddy started; the log says why")
+
+// startJobs does so once there are a database and a configuration.
+func (n *Node) startJobs() error {
+	n.jobsMu.Lock()
+	defer n.jobsMu.Unlock()
+	db := n.db.Load()
+	if n.jobsStarted || db == nil || len(n.configurations()) == 0 {
+		return nil
+	}
+	if err := db.StartJobs(worker{n}); err != nil {
+		return fmt.Errorf("starting the job queue: %w", err)
+	}
+	n.jobsStarted = true
+	return nil
+}
+
+// configurations are those that are attached, newest first.
+func (n *Node) configurations() []*Shops {
 	n.mu.RLock()
 	defer n.mu.RUnlock()
-	for _, shops := range slices.Backward(n.attached) {
-		if g := shops.gateways[id]; g != nil {
-			return g, true
-		}
+	return n.attached
+}
+
+func (n *Node) attach(shops *Shops) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.attached = append([]*Shops{shops}, n.attached...)
+}
+
+func (n *Node) detach(shops *Shops) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.attached = slices.DeleteFunc(slices.Clone(n.attached), func(other *Shops) bool { return other == shops })
+}
+
+func (n *Node) dropIdleTenants(context.Context) {
+	for _, shops := range n.configurations() {
+		shops.dropIdleTenants(time.Now())
 	}
-	return nil, len(n.attached) > 0
 }
 
 // Close ends the jobs that are running and closes the database.
 func (n *Node) Close() error {
 	n.stopUpkeep()
-	n.upkeepWorker.Wait()
+	n.upkeep.Wait()
 	n.products.Close()
+	db := n.db.Load()
+	if db == nil {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), 15*time.Second)
 	defer cancel()
-	return errors.Join(n.db.StopJobs(ctx), n.db.Close())
-}
-
-func (n *Node) keepUp(ctx context.Context) {
-	for {
-		if err := errors.Join(n.db.PurgeClaims(ctx), n.db.PurgeSignals(ctx), n.db.PurgeEvidence(ctx)); err != nil && ctx.Err() == nil {
-			n.logger.Warn("could not delete old idempotency records, signals and evidence", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Hour):
-		}
-	}
+	return errors.Join(db.StopJobs(ctx), db.Close())
 }

@@ -12,12 +12,14 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/books"
 	"github.com/caddybcp/caddy-bcp/internal/checkout"
 	"github.com/caddybcp/caddy-bcp/internal/store"
+	"github.com/caddybcp/caddy-bcp/internal/tenant"
 )
 
 // Operator does for one shop what its operator's commands ask.
 type Operator struct {
-	engine *checkout.Engine
-	shops  *Shops
+	engine  *checkout.Engine
+	gateway *Gateway
+	shops   *Shops
 }
 
 // Fault is why a wish of the operator's had no effect.
@@ -41,18 +43,60 @@ func (f Fault) errorf(format string, args ...any) error {
 	return &OperatorError{f, fmt.Errorf(format, args...)}
 }
 
-// Operator finds a shop by its id, which may be empty if there is only one.
-func (s *Shops) Operator(id string) (Operator, error) {
-	ids := slices.Sorted(maps.Keys(s.gateways))
-	switch {
-	case len(ids) == 0:
-		return Operator{}, Mistaken.errorf("the running configuration has no shop")
-	case id == "" && len(ids) == 1:
-		id = ids[0]
-	case s.gateways[id] == nil:
-		return Operator{}, Mistaken.errorf("choose a shop with --shop: %s", strings.Join(ids, ", "))
+// Operator finds a shop by its id, which may be empty if there is only one, or a tenant by
+// a host name.
+func (s *Shops) Operator(ctx context.Context, name string) (Operator, error) {
+	id, err := s.shopNamed(ctx, name)
+	if err != nil {
+		return Operator{}, err
 	}
-	return Operator{s.gateways[id].engine, s}, nil
+	g, err := s.Gateway(ctx, id)
+	if err != nil {
+		return Operator{}, Denied.errorf("shop %s: %w", id, err)
+	}
+	return Operator{g.engine, g, s}, nil
+}
+
+// Records finds a shop as Operator does, but also one that has been removed or cannot be
+// loaded, for what needs nothing but the database.
+func (s *Shops) Records(ctx context.Context, name string) (*store.Shop, error) {
+	id, err := s.shopNamed(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.node.db.Load().Shop(id), nil
+}
+
+func (s *Shops) shopNamed(ctx context.Context, name string) (id string, _ error) {
+	if _, err := s.caughtUp(ctx); err != nil {
+		return "", err
+	}
+	ids, tenants := slices.Sorted(maps.Keys(s.sites)), &s.node.directory
+	switch t := cmp.Or(tenants.tenant(tenant.TidyID(name)), tenants.tenantAt(tenant.HostName(name))); {
+	case s.sites[name] != nil:
+		return name, nil
+	case t != nil:
+		return t.ID, nil
+	case s.hosting != nil:
+		return "", Mistaken.errorf("choose a shop with --shop: %s", strings.Join(append(ids, "a tenant's id or host name"), ", "))
+	case len(ids) == 0:
+		return "", Mistaken.errorf("the running configuration has no shop")
+	case name == "" && len(ids) == 1:
+		return ids[0], nil
+	}
+	return "", Mistaken.errorf("choose a shop with --shop: %s", strings.Join(ids, ", "))
+}
+
+// caughtUp has an operator see what was done on any node a moment ago.
+func (s *Shops) caughtUp(ctx context.Context) (*store.DB, error) {
+	db, err := s.node.store()
+	if err == nil {
+		err = s.node.directory.refresh(ctx, db)
+	}
+	if err != nil {
+		return nil, Denied.errorf("the database cannot be used: %w", err)
+	}
+	return db, nil
 }
 
 // find returns the one attempt that a name can mean.
@@ -111,10 +155,16 @@ func (o Operator) Reconcile(ctx context.Context, wish ReconcileWish, emit func(R
 		return &OperatorError{Mistaken, err}
 	}
 	reconciler := books.Reconciler{Engine: o.engine}
-	for _, g := range o.shops.gateways {
-		if g.engine != o.engine {
-			reconciler.Neighbours = append(reconciler.Neighbours, g.engine)
+	// Sites may share a PSP account, and are one operator's. A tenant is told of no other shop.
+	for id := range o.shops.sites {
+		if own := o.engine.Config.ID; id == own || o.shops.sites[own] == nil {
+			continue
 		}
+		g, err := o.shops.Gateway(ctx, id)
+		if err != nil {
+			return Denied.errorf("shop %s: %w", id, err)
+		}
+		reconciler.Neighbours = append(reconciler.Neighbours, g.engine)
 	}
 	summary, err := reconciler.Run(ctx, wish.Period, func(entry books.Entry) error {
 		if entry.Result == books.Agrees && !wish.All {

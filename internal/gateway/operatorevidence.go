@@ -28,5 +28,5 @@ func (o Operator) Evidence(ctx context.Context, wish EvidenceWish) (jsontext.Val
 	if err != nil {
 		return nil, Denied.errorf("order %s: %w", wish.Order, err)
 	}
-	return file.Sealed(o.shops.gateways[settings.ID].common.Key)
+	return file.Sealed(o.gateway.keys.Signing)
 }

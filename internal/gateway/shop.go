@@ -10,6 +10,8 @@ import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/auth/oauth"
+	"github.com/caddybcp/caddy-bcp/internal/guard"
 	"github.com/caddybcp/caddy-bcp/internal/mandate"
 	"github.com/caddybcp/caddy-bcp/internal/pages"
 	"github.com/caddybcp/caddy-bcp/internal/policy"
@@ -31,9 +33,12 @@ type Shop struct {
 	Sandbox   *config.Sandbox
 	Cards     []Card
 	// Host reads the secrets and files that Config names, and reaches the servers.
-	Host   host.Host
-	Logger *slog.Logger
+	Host      host.Host
+	Logger    *slog.Logger
+	Suspended bool
 
+	// guarded outlasts a change of keys, and so do the rate limits in access.
+	guarded     adapters.Abilities
 	access      access
 	policy      policy.Policy
 	look        pages.Look
@@ -62,6 +67,7 @@ func (s *Shop) Load() (err error) {
 	if err := s.loadOffers(); err != nil {
 		return err
 	}
+	s.guarded = guard.Protect(adapters.AbilitiesOf(s.Adapter), s.Config.Calls, s.Logger)
 	return s.loadSisters()
 }
 
@@ -72,6 +78,12 @@ func (s Shop) LogShortcomings() {
 		s.Logger.Warn("the shop is not known to e-mail buyers a confirmation of their order, which BCP requires, and the gateway sends none; " +
 			"once it does, say emails_buyer: true in its mapping")
 	}
+}
+
+// MayOwn reports whether any shop's gateway could own a path.
+func MayOwn(path string) bool {
+	return strings.HasPrefix(path, protocol.ACPPathPrefix) || isOf(protocol.BCP, path) || isOf(protocol.UCP, path) ||
+		path == protocol.ACPDiscoveryPath || path == protocol.AgentCardPath || path == oauth.ResourceMetadataPath || path == oauth.ServerMetadataPath
 }
 
 // Owns reports whether a path is the gateway's. All others are the shop's.

@@ -30,14 +30,27 @@ func (w worker) Deliver(ctx context.Context, job store.DeliverJob) error {
 }
 
 func (w worker) work(ctx context.Context, shopID, checkoutID string, do func(*Gateway) error) error {
-	g, certain := w.node.gateway(shopID)
-	if !certain {
+	configurations := w.node.configurations()
+	// That is so for a moment at exit, and does not mean that the shop is gone.
+	if len(configurations) == 0 {
 		return store.Postpone(100 * time.Millisecond)
 	}
-	if g == nil {
+	g, err := gatewayAmong(ctx, configurations, shopID)
+	if errors.Is(err, errNoSuchShop) {
+		// Another node may have added it just now.
+		if err = w.node.directory.refresh(ctx, w.node.db.Load()); err == nil {
+			g, err = gatewayAmong(ctx, configurations, shopID)
+		}
+	}
+	switch t := w.node.directory.tenant(shopID); {
+	case isOutage(err):
+		return err
+	case errors.Is(err, errNoSuchShop) && t != nil && t.State == store.TenantRemoved:
+		return nil
+	case err != nil:
 		return w.waitForShop(ctx, shopID, checkoutID)
 	}
-	err := do(g)
+	err = do(g)
 	if errors.Is(err, checkout.ErrBusy) {
 		return store.Postpone(time.Second)
 	}
@@ -47,13 +60,22 @@ func (w worker) work(ctx context.Context, shopID, checkoutID string, do func(*Ga
 	return err
 }
 
-// waitForShop keeps the job of a shop that has left the configuration.
+func gatewayAmong(ctx context.Context, configurations []*Shops, shopID string) (g *Gateway, err error) {
+	for _, shops := range configurations {
+		if g, err = shops.Gateway(ctx, shopID); !errors.Is(err, errNoSuchShop) {
+			break
+		}
+	}
+	return g, err
+}
+
+// waitForShop keeps the job of a shop that has left the configuration, or cannot be loaded.
 func (w worker) waitForShop(ctx context.Context, shopID, checkoutID string) error {
 	attention := store.Attention{
 		CheckoutID: checkoutID, Kind: kindShopMissing,
-		Detail: "This checkout has work to do, and its shop is not in the configuration. Put it back, with the id " + shopID + ".",
+		Detail: "This checkout has work to do, and its shop is not in the configuration or cannot be loaded. Put it back, with the id " + shopID + ".",
 	}
-	shop := w.node.db.Shop(shopID)
+	shop := w.node.db.Load().Shop(shopID)
 	open, err := shop.OpenAttention(ctx)
 	if err == nil && !slices.Contains(open, attention) {
 		attention.Log(w.node.logger)

@@ -14,8 +14,10 @@ import (
 
 // Authority is one shop's side of AP2.
 type Authority struct {
-	Merchant  ap2.Merchant
-	Key       *signing.Key
+	Merchant ap2.Merchant
+	Key      *signing.Key
+	// OtherKeys are still published, and may have signed terms that a mandate covers.
+	OtherKeys []signing.PublicKey
 	Issuers   Issuers
 	Platforms *negotiation.Platforms
 	Now       func() time.Time
@@ -33,7 +35,7 @@ type Presented struct {
 }
 
 func (a *Authority) verifier(issuer []signing.PublicKey) Verifier {
-	return Verifier{Merchant: a.Merchant, Own: []signing.PublicKey{a.Key.Public}, Issuer: issuer, Now: a.Now()}
+	return Verifier{Merchant: a.Merchant, Own: append([]signing.PublicKey{a.Key.Public}, a.OtherKeys...), Issuer: issuer, Now: a.Now()}
 }
 
 // ReadCheckoutMandate verifies one that a trusted issuer, or else the platform, vouches for.

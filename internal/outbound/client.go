@@ -29,7 +29,7 @@ type Client struct {
 // also calls this machine, and may do so over plain HTTP.
 func NewClient(allowLoopback bool) *Client {
 	if !allowLoopback {
-		return &Client{secure: guardedTransport(isPublic, "it is not a public one")}
+		return &Client{secure: guardedTransport(IsPublic, "it is not a public one")}
 	}
 	return &Client{
 		secure: guardedTransport(isPublicOrLoopback, "it is neither public nor loopback"),
@@ -39,9 +39,10 @@ func NewClient(allowLoopback bool) *Client {
 
 var guardian = ssrf.New()
 
-func isPublic(ip netip.Addr) bool { return guardian.SafeAddr(ip) == nil }
+// IsPublic reports whether an address is on the open internet.
+func IsPublic(ip netip.Addr) bool { return guardian.SafeAddr(ip) == nil }
 
-func isPublicOrLoopback(ip netip.Addr) bool { return ip.IsLoopback() || isPublic(ip) }
+func isPublicOrLoopback(ip netip.Addr) bool { return ip.IsLoopback() || IsPublic(ip) }
 
 // guardedTransport judges the address that is about to be dialled, not the
 // name, so that DNS cannot answer one thing to the check and another to the dial.

@@ -35,7 +35,7 @@ func TestTheClassifier(t *testing.T) {
 	} {
 		for text := range strings.FieldsSeq(c.addresses) {
 			ip := netip.MustParseAddr(text)
-			if production, development := isPublic(ip), isPublicOrLoopback(ip); production != c.production || development != c.development {
+			if production, development := IsPublic(ip), isPublicOrLoopback(ip); production != c.production || development != c.development {
 				t.Errorf("%s: allowed in production %t, in development %t", ip, production, development)
 			}
 		}

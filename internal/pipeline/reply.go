@@ -66,6 +66,10 @@ func (p *Pipeline) classify(err error) *protocol.Error {
 		return protocol.Errorf(protocol.IdempotencyConflict, "This signature was used before, and the checkout has been written since. Send an Idempotency-Key with each write.")
 	case errors.Is(err, checkout.ErrBusy):
 		return &protocol.Error{Code: protocol.CheckoutBusy, Content: "An earlier request is still at work on this checkout." + tryAgain, RetryAfter: time.Second}
+	case errors.Is(err, checkout.ErrSuspended):
+		return &protocol.Error{Code: protocol.ShopUnavailable, Content: "This shop takes no new purchases through agents for now. Those under way go on.", RetryAfter: time.Hour}
+	case errors.Is(err, store.ErrTenantChanged):
+		return &protocol.Error{Code: protocol.GatewayUnavailable, Content: "The shop's settings have just changed." + tryAgain, RetryAfter: time.Second}
 	case !errors.Is(err, context.Canceled):
 		p.Logger.Error("request failed", "error", err)
 	}

@@ -34,7 +34,7 @@ type Commit struct {
 }
 
 // Commit stores a new checkout, or a leased one. After an error nothing was
-// written.
+// written or, if the connection broke during the commit, perhaps all of it.
 //
 // Some things are fixed by their first commit: a checkout's owner, link and
 // CreatedAt; an attempt's number, amount, account, StartedAt, open mandate and what the budgets count; a

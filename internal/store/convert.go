@@ -47,6 +47,7 @@ func (c *Checkout) document() checkoutDoc {
 		NeedsApproval:  c.Terms.NeedsApproval,
 		Authenticates:  c.Terms.Authenticates,
 		Mandate:        mandateDocument(c.Mandate),
+		Journal:        each(c.Journal, entryDocument),
 	}
 	if o := c.Order; o != nil {
 		doc.Order = &orderDoc{o.ID, o.Label, o.URL, each(o.Events, eventDocument)}
@@ -74,7 +75,7 @@ func (c *Checkout) fill(doc checkoutDoc) {
 
 		CardBrand: doc.CardBrand, NeedsApproval: doc.NeedsApproval, Authenticates: doc.Authenticates,
 	}
-	c.Mandate = doc.Mandate.mandate()
+	c.Mandate, c.Journal = doc.Mandate.mandate(), each(doc.Journal, entryDoc.entry)
 	c.Quote = doc.Quote.quote()
 	c.Problems = each(doc.Problems, problems)
 	c.Notices = each(doc.Notices, problems)

@@ -8,10 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/riverdriver"
 )
 
 // ErrNotFound is returned for what does not exist, or belongs to someone else.
@@ -19,58 +20,92 @@ var ErrNotFound = errors.New("not found")
 
 // DB is a database, shared by all the shops of a process.
 type DB struct {
-	*sqlite
-	now    func() time.Time
-	jobs   *river.Client[*sql.Tx]
-	worker Worker
+	*backend
+	now     func() time.Time
+	jobs    *river.Client[*sql.Tx]
+	worker  Worker
+	running *running
+}
+
+// backend is the connections to SQLite or to PostgreSQL.
+type backend struct {
+	// writer has one connection in SQLite, so writes queue here and not on its lock.
+	writer, readers *sql.DB
+	queue           riverdriver.Driver[*sql.Tx]
+	// shared is true of PostgreSQL, where other writers are at work at the same time.
+	shared  bool
+	release func() error
 }
 
 // Shop is one shop's part of the database. It reaches no other shop's rows.
 type Shop struct {
 	db *DB
 	id string
+	// tenantRevision is zero unless this is a tenant's.
+	tenantRevision int64
 }
 
-// OpenFile opens or creates a SQLite database and brings it up to date. Jobs can be
-// queued at once; they run after StartJobs.
-func OpenFile(ctx context.Context, path string, now func() time.Time, logger *slog.Logger) (*DB, error) {
-	file, err := openSQLite(ctx, path)
-	if err != nil {
-		return nil, fmt.Errorf("opening the database %s: %w", path, err)
+// Connect opens a PostgreSQL URL, or opens or creates a SQLite file, and brings it up to
+// date. Jobs can be queued at once; they run after StartJobs.
+func Connect(ctx context.Context, database string, now func() time.Time, logger *slog.Logger) (*DB, error) {
+	open := openSQLite
+	if IsPostgres(database) {
+		open = openPostgres
 	}
-	db := &DB{sqlite: file, now: now}
+	opened, err := open(ctx, database)
+	if err != nil {
+		return nil, fmt.Errorf("opening the database %s: %w", Describe(database), err)
+	}
+	db := &DB{backend: opened, now: now}
 	if err := db.prepare(ctx, logger); err != nil {
-		return nil, errors.Join(fmt.Errorf("preparing the database %s: %w", path, err), file.close())
+		return nil, errors.Join(fmt.Errorf("preparing the database %s: %w", Describe(database), err), db.Close())
 	}
 	return db, nil
 }
 
 func (db *DB) prepare(ctx context.Context, logger *slog.Logger) (err error) {
-	driver := riversqlite.New(db.writer)
 	logger = slog.New(warningsOnly{logger.Handler()})
-	if err := migrate(ctx, db.writer, driver, logger); err != nil {
+	if err := db.migrate(ctx, logger); err != nil {
 		return err
 	}
-	if db.jobs, err = river.NewClient(driver, db.jobConfig(logger)); err != nil {
+	db.running = newRunning(logger)
+	if db.jobs, err = river.NewClient(db.queue, db.jobConfig(logger)); err != nil || db.shared {
 		return err
 	}
 	return db.takeOver(ctx)
 }
 
 // Close closes the database. Jobs have been stopped before.
-func (db *DB) Close() error { return db.close() }
+func (db *DB) Close() error { return errors.Join(db.readers.Close(), db.writer.Close(), db.release()) }
 
 // Shop returns the part of the shop with this id.
 func (db *DB) Shop(id string) *Shop { return &Shop{db: db, id: id} }
 
-// write runs a transaction on the one writing connection.
+// ID is the shop's.
+func (s *Shop) ID() string { return s.id }
+
+// write runs a transaction. In PostgreSQL each statement sees what others have committed
+// until then, so a decision that rests on a read needs a row's lock, or takeTurn.
 func (db *DB) write(ctx context.Context, work func(*sql.Tx) error) error {
 	return transact(ctx, db.writer, nil, work)
 }
 
 // read runs queries against one snapshot.
 func (db *DB) read(ctx context.Context, work func(*sql.Tx) error) error {
-	return transact(ctx, db.readers, &sql.TxOptions{ReadOnly: true}, work)
+	options := &sql.TxOptions{ReadOnly: true}
+	if db.shared {
+		options.Isolation = sql.LevelRepeatableRead
+	}
+	return transact(ctx, db.readers, options, work)
+}
+
+// takeTurn waits for the writes that have taken a turn of the same name to end.
+func (db *DB) takeTurn(ctx context.Context, tx *sql.Tx, name ...string) error {
+	if !db.shared {
+		return nil
+	}
+	_, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, strings.Join(name, " "))
+	return err
 }
 
 func transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, work func(*sql.Tx) error) error {

@@ -61,6 +61,9 @@ func (s *Shop) RecordTry(ctx context.Context, d Delivery, try Try) error {
 		d.FailingSince = s.db.now()
 	}
 	return s.db.write(ctx, func(tx *sql.Tx) error {
+		if err := s.takeDeliveryTurn(ctx, tx, d.CheckoutID); err != nil {
+			return err
+		}
 		first, err := changed(tx.ExecContext(ctx, `
 			UPDATE deliveries SET tries = tries + 1, status = $4, last_result = $5, failing_since = $6
 			WHERE shop_id = $1 AND id = $2 AND tries = $3 AND status = $7`,
@@ -82,7 +85,15 @@ func (s *Shop) RecordTry(ctx context.Context, d Delivery, try Try) error {
 	})
 }
 
+// takeDeliveryTurn keeps a delivery that is added from waiting for one that is just ending.
+func (s *Shop) takeDeliveryTurn(ctx context.Context, tx *sql.Tx, checkoutID string) error {
+	return s.db.takeTurn(ctx, tx, "deliveries", s.id, checkoutID)
+}
+
 func (s *Shop) addDelivery(ctx context.Context, tx *sql.Tx, d Delivery) error {
+	if err := s.takeDeliveryTurn(ctx, tx, d.CheckoutID); err != nil {
+		return err
+	}
 	ahead, err := s.oldestPending(ctx, tx, d.CheckoutID)
 	if err != nil {
 		return err

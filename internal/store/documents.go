@@ -66,6 +66,7 @@ type checkoutDoc struct {
 	NeedsApproval  bool             `json:"needs_approval"`
 	Authenticates  bool             `json:"authenticates"`
 	Mandate        mandateDoc       `json:"mandate"`
+	Journal        []entryDoc       `json:"journal"`
 }
 
 type cartDoc struct {

@@ -47,6 +47,15 @@ func (WakeJob) Kind() string { return "wake" }
 // Kind implements river.JobArgs.
 func (DeliverJob) Kind() string { return "deliver" }
 
+type shopJob interface {
+	river.JobArgs
+	shop() string
+}
+
+func (j ReconcileJob) shop() string { return j.ShopID }
+func (j WakeJob) shop() string      { return j.ShopID }
+func (j DeliverJob) shop() string   { return j.ShopID }
+
 // Worker runs jobs. After an error the job runs again, for ever.
 type Worker interface {
 	Reconcile(ctx context.Context, job ReconcileJob) error
@@ -67,29 +76,31 @@ const jobTimeout = 3 * time.Minute
 // StartJobs begins to run jobs, those left by an earlier process included.
 func (db *DB) StartJobs(worker Worker) error {
 	db.worker = worker
-	return db.jobs.Start(context.Background())
+	err := db.jobs.Start(context.Background())
+	if err == nil && db.shared {
+		db.running.watch(db.writer)
+	}
+	return err
 }
 
 // StopJobs waits for running jobs, and interrupts them after a few seconds.
-func (db *DB) StopJobs(ctx context.Context) error { return db.jobs.Stop(ctx) }
+func (db *DB) StopJobs(ctx context.Context) error {
+	defer db.running.watcher.Wait()
+	defer db.running.stopWatch()
+	return db.jobs.Stop(ctx)
+}
 
 func (db *DB) jobConfig(logger *slog.Logger) *river.Config {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[ReconcileJob]) error {
-		return db.worker.Reconcile(ctx, job.Args)
-	}))
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[WakeJob]) error {
-		return db.worker.Wake(ctx, job.Args)
-	}))
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[DeliverJob]) error {
-		return db.worker.Deliver(ctx, job.Args)
-	}))
+	addWorker(workers, db.running, func(ctx context.Context, job ReconcileJob) error { return db.worker.Reconcile(ctx, job) })
+	addWorker(workers, db.running, func(ctx context.Context, job WakeJob) error { return db.worker.Wake(ctx, job) })
+	addWorker(workers, db.running, func(ctx context.Context, job DeliverJob) error { return db.worker.Deliver(ctx, job) })
 	return &river.Config{
 		Logger:  logger,
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
-			river.QueueDefault: {MaxWorkers: 64},
-			webhookQueue:       {MaxWorkers: 64},
+			river.QueueDefault: {MaxWorkers: queueWorkers},
+			webhookQueue:       {MaxWorkers: queueWorkers},
 		},
 		Hooks:                       []rivertype.Hook{river.HookInsertBeginFunc(skipScheduler)},
 		FetchCooldown:               5 * time.Millisecond,

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
 )
 
 // Memory is a database for simulations. It has the schema and the queries of a
@@ -20,9 +21,9 @@ type Memory struct{ *DB }
 func OpenMemory(ctx context.Context, now func() time.Time) (Memory, error) {
 	pool := sql.OpenDB(connector(":memory:?_pragma=foreign_keys(1)"))
 	pool.SetMaxOpenConns(1) // another connection would be another database
-	db := &DB{sqlite: &sqlite{writer: pool, readers: pool, unlock: func() error { return nil }}, now: now}
+	db := &DB{backend: &backend{writer: pool, readers: pool, queue: riversqlite.New(pool), release: func() error { return nil }}, now: now}
 	if err := db.prepare(ctx, slog.New(slog.DiscardHandler)); err != nil {
-		return Memory{}, errors.Join(err, db.close())
+		return Memory{}, errors.Join(err, db.Close())
 	}
 	return Memory{db}, nil
 }

@@ -44,6 +44,8 @@ type Checkout struct {
 	ExpiresAt time.Time
 	Attempts  []*Attempt
 	Order     *Order
+	// Journal is what has happened, oldest first, for the operator.
+	Journal []Entry
 	// JobAt is when the checkout's job will run, and that job's ticket. It is
 	// zero when there is none.
 	JobAt time.Time

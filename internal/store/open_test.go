@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -13,7 +12,7 @@ import (
 
 func wantRefusal(t *testing.T, path, reason string) {
 	t.Helper()
-	db, err := OpenFile(t.Context(), path, time.Now, slog.New(slog.DiscardHandler))
+	db, err := Connect(t.Context(), path, time.Now, slog.New(slog.DiscardHandler))
 	if err == nil {
 		t.Fatal("the database was opened", db.Close())
 	}
@@ -88,20 +87,4 @@ func TestTheFilesArePrivateAndWhereTheyWereAskedFor(t *testing.T) {
 		check(t, err)
 		equal(t, info.Mode().Perm(), 0o600)
 	}
-}
-
-func TestEachShopGetsOneSigningKey(t *testing.T) {
-	r := newRig(t)
-	keyOf := func(shop, fresh string) string {
-		key, err := r.db.Shop(shop).SigningKey(t.Context(), func() ([]byte, error) { return []byte(fresh), nil })
-		check(t, err)
-		return string(key)
-	}
-	broken := errors.New("no entropy")
-	_, err := r.SigningKey(t.Context(), func() ([]byte, error) { return nil, broken })
-	wantError(t, err, broken)
-	equal(t, keyOf("loja", "first\xff"), "first\xff")
-	r.restart()
-	equal(t, keyOf("loja", "second"), "first\xff")
-	equal(t, keyOf("outra", "third"), "third")
 }

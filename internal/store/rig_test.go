@@ -33,7 +33,7 @@ func rigAt(t *testing.T, path string) *rig {
 
 func (r *rig) open() {
 	r.t.Helper()
-	db, err := OpenFile(r.t.Context(), r.path, func() time.Time { return r.now }, slog.New(slog.DiscardHandler))
+	db, err := Connect(r.t.Context(), r.path, func() time.Time { return r.now }, slog.New(slog.DiscardHandler))
 	check(r.t, err)
 	r.Shop = db.Shop("loja")
 }

@@ -11,20 +11,14 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
 )
-
-// sqlite is a database file that this process has to itself.
-type sqlite struct {
-	// writer has one connection, so writes queue here and not on SQLite's lock.
-	writer  *sql.DB
-	readers *sql.DB
-	unlock  func() error
-}
 
 // lockWait lets a process that is shutting down finish.
 var lockWait = 10 * time.Second
 
-func openSQLite(ctx context.Context, path string) (*sqlite, error) {
+// openSQLite opens a file that this process then has to itself.
+func openSQLite(ctx context.Context, path string) (*backend, error) {
 	path, err := realFile(path)
 	if err != nil {
 		return nil, err
@@ -44,7 +38,7 @@ func openSQLite(ctx context.Context, path string) (*sqlite, error) {
 	writer.SetMaxOpenConns(1)
 	readers.SetMaxOpenConns(4)
 	readers.SetMaxIdleConns(4)
-	return &sqlite{writer: writer, readers: readers, unlock: lock.Unlock}, nil
+	return &backend{writer: writer, readers: readers, queue: riversqlite.New(writer), release: lock.Unlock}, nil
 }
 
 // realFile creates the file if need be, and returns its name with no link in it,
@@ -72,14 +66,10 @@ func realFile(path string) (string, error) {
 
 // takeOver frees what a process that died had in hand. The file lock proves
 // that it is gone, so nobody need wait for its leases and jobs to time out.
-func (s *sqlite) takeOver(ctx context.Context) error {
-	_, err := s.writer.ExecContext(ctx, `
+func (db *DB) takeOver(ctx context.Context) error {
+	_, err := db.writer.ExecContext(ctx, `
 		UPDATE checkouts SET lease_until = 0 WHERE lease_until > 0;
 		UPDATE river_job SET state = 'available' WHERE state = 'running';
 		DELETE FROM river_leader`)
 	return err
-}
-
-func (s *sqlite) close() error {
-	return errors.Join(s.readers.Close(), s.writer.Close(), s.unlock())
 }

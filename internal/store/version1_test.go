@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"encoding/base64"
 	"errors"
 	"os"
 	"path/filepath"
@@ -46,9 +47,9 @@ func TestVersion1LoadsWhole(t *testing.T) {
 	equal(t, r.openCases(), []Attention{{CheckoutID: "chk_sold", Subject: "refund_2", Kind: "refund_failed", Detail: "Return it at the PSP."}})
 	r.wantReplay(claim("f00d", "", "key 1"), `{"id":"chk_sold"}`)
 	r.wantReplay(claim("beef", "", "key 2"), "")
-	key, err := r.SigningKey(ctx, func() ([]byte, error) { return nil, errors.New("the key was lost") })
+	keys, err := r.SigningKeys(ctx)
 	check(t, err)
-	equal(t, string(key), "not a real key")
+	equal(t, keys, []SigningKey{{Private: base64.StdEncoding.EncodeToString([]byte("not a real key")), CreatedAt: epoch}})
 }
 
 func TestVersion1CanBeCarriedOn(t *testing.T) {

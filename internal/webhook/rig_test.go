@@ -91,7 +91,7 @@ func (r *rig) platforms(development bool) *negotiation.Platforms {
 // with the deliveries hook_0 to hook_2.
 func (r *rig) sell(webhookURL string) {
 	var err error
-	r.db, err = store.OpenFile(r.t.Context(), filepath.Join(r.t.TempDir(), "bcp.db"), r.now, slog.New(slog.DiscardHandler))
+	r.db, err = store.Connect(r.t.Context(), filepath.Join(r.t.TempDir(), "bcp.db"), r.now, slog.New(slog.DiscardHandler))
 	check(r.t, err)
 	r.t.Cleanup(func() { check(r.t, r.db.Close()) })
 	r.sender.Store = r.db.Shop("loja")

@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+)
+
+// OpenMoney counts what the gateway has yet to see through.
+type OpenMoney struct {
+	// Attempts are neither settled nor void, and Refunds are on their way.
+	Attempts, Refunds int
+	// Watched are charges that have ended, and for which a late or a second payment may come.
+	Watched int
+	// Cases and Webhooks are counted only for a shop that is leaving.
+	Cases, Webhooks int
+}
+
+// openMoney counts what is not on the PSP accounts that are kept.
+func (s *Shop) openMoney(ctx context.Context, tx *sql.Tx, kept []string, leaving bool) (open OpenMoney, _ error) {
+	dayAgo := toMillis(s.db.now().Add(-24 * time.Hour))
+	err := eachRow(ctx, tx, func(rows *sql.Rows) error {
+		var (
+			phase     Phase
+			account   string
+			startedAt millis
+			encoded   []byte
+			refunds   int
+		)
+		if err := rows.Scan(&phase, &account, &startedAt, &encoded, &refunds); err != nil {
+			return err
+		}
+		if slices.Contains(kept, account) || (account == "" && !leaving) {
+			return nil
+		}
+		doc, err := decode[attemptDoc](encoded)
+		switch open.Refunds += refunds; {
+		case phase != Settled && phase != Void:
+			open.Attempts++
+		case doc.ChargePoll.DueAt != 0 && (phase == Void || startedAt > dayAgo):
+			open.Watched++
+		}
+		return err
+	}, `SELECT a.phase, a.psp_account, a.started_at, a.document,
+			(SELECT COUNT(*) FROM refunds r WHERE r.shop_id = $1 AND r.reference = a.reference AND r.status = 'pending')
+		FROM attempts a JOIN checkouts c ON c.shop_id = a.shop_id AND c.id = a.checkout_id
+		WHERE a.shop_id = $1 AND (c.job_at > 0 OR a.phase NOT IN ('settled', 'void'))`, s.id)
+	if err != nil || !leaving {
+		return open, err
+	}
+	err = tx.QueryRowContext(ctx, `SELECT (SELECT COUNT(*) FROM attention WHERE shop_id = $1 AND resolved_at IS NULL),
+		(SELECT COUNT(*) FROM deliveries WHERE shop_id = $1 AND status = 'pending')`, s.id).Scan(&open.Cases, &open.Webhooks)
+	return open, err
+}

@@ -1,0 +1,103 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+)
+
+// IsPostgres tells a PostgreSQL URL from the path of a file.
+func IsPostgres(database string) bool {
+	return strings.HasPrefix(database, "postgres://") || strings.HasPrefix(database, "postgresql://")
+}
+
+// Check refuses what can be neither a file nor a PostgreSQL URL. It opens nothing.
+func Check(database string) error {
+	switch {
+	case IsPostgres(database):
+		_, err := parsePostgres(database)
+		return err
+	case strings.Contains(database, "://") || database == ":memory:":
+		return errors.New("it must be the path of a SQLite file, or a URL that starts with postgres://")
+	}
+	return nil
+}
+
+// Describe names a database without its credentials.
+func Describe(database string) string {
+	if !IsPostgres(database) {
+		return database
+	}
+	config, err := pgconn.ParseConfig(database)
+	if err != nil {
+		return "postgres://…"
+	}
+	return fmt.Sprintf("postgres://%s/%s", net.JoinHostPort(config.Host, fmt.Sprint(config.Port)), config.Database)
+}
+
+func parsePostgres(address string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(address)
+	if err != nil {
+		// pgx masks a password only where it recognises one, and quotes the rest.
+		return nil, errors.New("it is not a URL such as postgres://user:password@host:5432/name?sslmode=require, or names a file that cannot be read; " +
+			"in a password, write @ / ? # and % as %40 %2F %3F %23 and %25")
+	}
+	if !strings.Contains(address, "pool_max_conns=") {
+		config.MaxConns = 16
+	}
+	if config.MaxConns < 2 {
+		return nil, errors.New("pool_max_conns must be at least 2")
+	}
+	connection := config.ConnConfig
+	connection.ConnectTimeout = cmp.Or(connection.ConnectTimeout, 5*time.Second)
+	connection.RuntimeParams["application_name"] = cmp.Or(connection.RuntimeParams["application_name"], "caddy-bcp")
+	connection.Tracer = statementDeadline{}
+	return config, nil
+}
+
+func openPostgres(ctx context.Context, address string) (*backend, error) {
+	config, err := parsePostgres(address)
+	if err != nil {
+		return nil, err
+	}
+	pool := sql.OpenDB(&postgresConnector{Connector: stdlib.GetConnector(*config.ConnConfig)})
+	pool.SetMaxOpenConns(int(config.MaxConns))
+	pool.SetMaxIdleConns(int(config.MaxConns))
+	pool.SetConnMaxLifetime(config.MaxConnLifetime)
+	// The queue takes one more connection, on which it hears of new jobs.
+	config.MaxConns, config.MinConns = 1, 0
+	listener, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	release := func() error {
+		listener.Close()
+		return nil
+	}
+	return &backend{writer: pool, readers: pool, queue: riverdatabasesql.NewWithPgxListener(pool, listener), shared: true, release: release}, nil
+}
+
+// IsOutage reports whether an error is that of a server which cannot be reached, is
+// restarting or is full, and so may pass with nothing changed here.
+func IsOutage(err error) bool {
+	if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
+		// The classes are: connection, resources, operator's intervention. A standby is read-only.
+		const readOnly = "25006"
+		return refusal.Code == readOnly || strings.HasPrefix(refusal.Code, "08") || strings.HasPrefix(refusal.Code, "53") || strings.HasPrefix(refusal.Code, "57")
+	}
+	_, ofNetwork := errors.AsType[*net.OpError](err)
+	_, ofName := errors.AsType[*net.DNSError](err)
+	return ofNetwork || ofName || pgconn.Timeout(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, driver.ErrBadConn)
+}
