@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/agent"
+	"github.com/caddybcp/caddy-bcp/internal/agent"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/oracle"
 )

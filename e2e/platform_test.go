@@ -18,7 +18,7 @@ import (
 	"time"
 	"uuid"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/agent"
+	"github.com/caddybcp/caddy-bcp/internal/agent"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/signing"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/oracle"

@@ -18,8 +18,8 @@ import (
 	_ "github.com/caddyserver/caddy/v2/modules/standard"
 
 	_ "github.com/caddybcp/caddy-bcp/caddymodule"
-	"github.com/caddybcp/caddy-bcp/examples/demo/agent"
 	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
+	"github.com/caddybcp/caddy-bcp/internal/agent"
 	"github.com/caddybcp/caddy-bcp/internal/testenv"
 	"github.com/caddybcp/caddy-bcp/pix/pixtest"
 )
@@ -148,7 +148,7 @@ func (s *site) start() {
 	s.process.Stdout, s.process.Stderr = log, log
 	check(s.t, s.process.Start())
 	eventually(s.t, "Caddy to start", func() bool {
-		if s.known, err = agent.Discover(s.URLs.Gateway); err != nil && strings.Contains(s.log(), "loading initial config") {
+		if s.known, err = agent.Discover(s.t.Context(), s.URLs.Gateway); err != nil && strings.Contains(s.log(), "loading initial config") {
 			s.t.Fatal("Caddy did not start")
 		}
 		return err == nil

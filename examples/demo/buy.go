@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/agent"
 	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
+	"github.com/caddybcp/caddy-bcp/internal/agent"
 )
 
 // runBuyer plays only the agent and the buyer, at a gateway that was started from
@@ -24,11 +24,11 @@ func runBuyer(ctx context.Context, dir string) error {
 	if err != nil {
 		return fmt.Errorf("name the folder that was given to -backends: %w", err)
 	}
-	shop, err := agent.Discover(urls.Gateway)
+	shop, err := agent.Discover(ctx, urls.Gateway)
 	if err != nil {
 		return fmt.Errorf("is Caddy running with %s? %w", filepath.Join(dir, "Caddyfile"), err)
 	}
-	buyer, err := agent.Start(shop)
+	buyer, err := startAgent(shop)
 	if err != nil {
 		return err
 	}

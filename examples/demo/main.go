@@ -16,8 +16,9 @@ import (
 	_ "github.com/caddyserver/caddy/v2/modules/standard"
 
 	_ "github.com/caddybcp/caddy-bcp/caddymodule"
-	"github.com/caddybcp/caddy-bcp/examples/demo/agent"
 	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
+	"github.com/caddybcp/caddy-bcp/internal/agent"
+	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
 //go:embed shop.yaml
@@ -79,11 +80,11 @@ func runDemo(ctx context.Context, serve bool) error {
 	defer caddy.Stop() //nolint:errcheck // the process is about to end
 	fmt.Printf("\nCaddy is at %s, in front of a shop that knows nothing of agents.\n", b.URLs.Gateway)
 
-	shop, err := agent.Discover(b.URLs.Gateway)
+	shop, err := agent.Discover(ctx, b.URLs.Gateway)
 	if err != nil {
 		return err
 	}
-	buyer, err := agent.Start(shop)
+	buyer, err := startAgent(shop)
 	if err != nil {
 		return err
 	}
@@ -94,6 +95,13 @@ func runDemo(ctx context.Context, serve bool) error {
 	printThingsToTry(b, shop, buyer)
 	<-ctx.Done()
 	return nil
+}
+
+// startAgent starts an agent that also knows the demo shop's card.
+func startAgent(shop agent.Shop) (*agent.Agent, error) {
+	const schema = "https://example.com/schemas/card_token.json"
+	card := object{"id": "card", "version": protocol.CurrentVersion, "spec": schema, "schema": schema}
+	return agent.Start(shop, agent.Options{Handlers: object{"com.example.card_token": []any{card}}})
 }
 
 func startCaddy(path string) error {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/agent"
 	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
+	"github.com/caddybcp/caddy-bcp/internal/agent"
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
 	"github.com/caddybcp/caddy-bcp/pix/pixtest"
 )
@@ -56,12 +56,12 @@ func (p *purchase) discover(context.Context) error {
 	return nil
 }
 
-func (p *purchase) search(context.Context) error {
+func (p *purchase) search(ctx context.Context) error {
 	for _, wish := range []struct {
 		words    string
 		quantity int
 	}{{"torrado cafe", 2}, {"camiseta m", 1}} {
-		products, err := p.agent.Search(wish.words)
+		products, err := p.agent.Search(ctx, wish.words)
 		if err != nil || len(products) == 0 {
 			return errors.Join(fmt.Errorf("found no %q", wish.words), err)
 		}
@@ -76,18 +76,18 @@ func lineOf(item string, quantity int) object {
 	return object{"item": object{"id": item}, "quantity": quantity}
 }
 
-func (p *purchase) fillCart(context.Context) error {
-	cart, err := p.agent.Write(http.MethodPost, "/carts", object{"line_items": p.lines, "discounts": object{"codes": []string{"dez"}}})
+func (p *purchase) fillCart(ctx context.Context) error {
+	cart, err := p.agent.Write(ctx, http.MethodPost, "/carts", object{"line_items": p.lines, "discounts": object{"codes": []string{"dez"}}})
 	if err != nil {
 		return err
 	}
 	p.cartID = cart.ID
-	fmt.Printf("   %s\n", bill(cart.Totals))
+	fmt.Printf("   %s\n", agent.Bill(cart.Totals))
 	return nil
 }
 
-func (p *purchase) create(context.Context) error {
-	return p.write(http.MethodPost, "", object{
+func (p *purchase) create(ctx context.Context) error {
+	return p.write(ctx, http.MethodPost, "", object{
 		"cart_id": p.cartID, "line_items": []object{},
 		"buyer": object{
 			"first_name": "Ana", "last_name": "Silva", "email": "ana@example.com", "phone_number": "(11) 91234-5678",
@@ -96,8 +96,8 @@ func (p *purchase) create(context.Context) error {
 	})
 }
 
-func (p *purchase) giveAddress(context.Context) error {
-	err := p.fulfill(object{"type": "shipping", "destinations": []object{{
+func (p *purchase) giveAddress(ctx context.Context) error {
+	err := p.fulfill(ctx, object{"type": "shipping", "destinations": []object{{
 		"street_address": "Rua das Flores, 100", "extended_address": "apto 12 - Bela Vista",
 		"address_locality": "São Paulo", "address_region": "sp", "postal_code": "01310-100",
 	}}})
@@ -107,12 +107,12 @@ func (p *purchase) giveAddress(context.Context) error {
 	return err
 }
 
-func (p *purchase) chooseShipping(context.Context) error {
-	return p.fulfill(object{"groups": []object{{"selected_option_id": "pac"}}})
+func (p *purchase) chooseShipping(ctx context.Context) error {
+	return p.fulfill(ctx, object{"groups": []object{{"selected_option_id": "pac"}}})
 }
 
-func (p *purchase) complete(context.Context) error {
-	err := p.write(http.MethodPost, "/"+p.checkout.ID+"/complete", object{
+func (p *purchase) complete(ctx context.Context) error {
+	err := p.write(ctx, http.MethodPost, "/"+p.checkout.ID+"/complete", object{
 		"payment": object{"instruments": []object{{"id": "pix_1", "handler_id": p.shop.PixHandlerID, "type": "pix"}}},
 	})
 	if err != nil {
@@ -145,15 +145,15 @@ func (p *purchase) ship(ctx context.Context) error {
 	return errors.Join(response.Body.Close(), p.awaitWebhook(ctx))
 }
 
-func (p *purchase) fulfill(method object) error {
-	return p.write(http.MethodPut, "/"+p.checkout.ID, object{"fulfillment": object{"methods": []object{method}}})
+func (p *purchase) fulfill(ctx context.Context, method object) error {
+	return p.write(ctx, http.MethodPut, "/"+p.checkout.ID, object{"fulfillment": object{"methods": []object{method}}})
 }
 
-func (p *purchase) write(method, path string, payload object) (err error) {
-	if p.checkout, err = p.agent.Write(method, "/checkout-sessions"+path, payload); err != nil {
+func (p *purchase) write(ctx context.Context, method, path string, payload object) (err error) {
+	if p.checkout, err = p.agent.Write(ctx, method, "/checkout-sessions"+path, payload); err != nil {
 		return err
 	}
-	fmt.Printf("   %s: %s\n", p.checkout.Status, bill(p.checkout.Totals))
+	fmt.Printf("   %s: %s\n", p.checkout.Status, agent.Bill(p.checkout.Totals))
 	for _, message := range p.checkout.Messages {
 		if message.Type == "error" {
 			fmt.Printf("   %s: %s\n", message.Code, message.Content)
@@ -170,17 +170,9 @@ func (p *purchase) awaitWebhook(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	fmt.Printf("   webhook verified: order %s, %s\n", p.order.Label, bill(p.order.Totals))
+	fmt.Printf("   webhook verified: order %s, %s\n", p.order.Label, agent.Bill(p.order.Totals))
 	for _, event := range p.order.Fulfillment.Events {
 		fmt.Printf("   %s, tracking %s\n", event.Type, event.Tracking)
 	}
 	return nil
-}
-
-func bill(totals []agent.Total) string {
-	var entries []string
-	for _, total := range totals {
-		entries = append(entries, fmt.Sprintf("%s %s", total.Text, total.Amount))
-	}
-	return strings.Join(entries, " · ")
 }

@@ -1,11 +1,14 @@
 package agent
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
-// Checkout is as much of a checkout response as the demo shows.
+// Checkout is as much of a checkout response as the agent reads.
 type Checkout struct {
 	UCP struct {
 		Version  string `json:"version"`
@@ -15,15 +18,16 @@ type Checkout struct {
 			} `json:"config"`
 		} `json:"services"`
 	} `json:"ucp"`
-	ID          string  `json:"id"`
-	Status      string  `json:"status"`
-	ContinueURL string  `json:"continue_url"`
-	Totals      []Total `json:"totals"`
-	Messages    []struct {
-		Type    string `json:"type"`
-		Code    string `json:"code"`
-		Content string `json:"content"`
-	} `json:"messages"`
+	ID          string    `json:"id"`
+	Status      string    `json:"status"`
+	ContinueURL string    `json:"continue_url"`
+	Totals      []Total   `json:"totals"`
+	Messages    []Message `json:"messages"`
+	Order       struct {
+		ID        string `json:"id"`
+		Label     string `json:"label"`
+		Permalink string `json:"permalink_url"`
+	} `json:"order"`
 	Fulfillment struct {
 		Methods []struct {
 			Groups []struct {
@@ -40,15 +44,29 @@ type Checkout struct {
 	} `json:"payment"`
 }
 
-// Product is as much of a product as the demo shows.
+// Message is an error, a warning or a notice.
+type Message struct {
+	Type    string `json:"type"`
+	Code    string `json:"code"`
+	Content string `json:"content"`
+}
+
+// Product is as much of a product as the agent reads.
 type Product struct {
-	Variants []struct {
-		ID    string `json:"id"`
-		Title string `json:"title"`
-		Price struct {
-			Amount commerce.Money `json:"amount"`
-		} `json:"price"`
-	} `json:"variants"`
+	Variants []Variant `json:"variants"`
+}
+
+// Variant is something that can be bought.
+type Variant struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	Price struct {
+		Amount commerce.Money `json:"amount"`
+	} `json:"price"`
+	Availability struct {
+		// Available is nil if the shop does not say.
+		Available *bool `json:"available"`
+	} `json:"availability"`
 }
 
 // ShippingOption is one way to have the goods delivered.
@@ -65,10 +83,20 @@ type Total struct {
 	Amount commerce.Money `json:"amount"`
 }
 
-// Order is as much of an order as the demo shows.
+// Bill writes totals on one line.
+func Bill(totals []Total) string {
+	var entries []string
+	for _, total := range totals {
+		entries = append(entries, fmt.Sprintf("%s %s", total.Text, total.Amount))
+	}
+	return strings.Join(entries, " · ")
+}
+
+// Order is as much of an order as the agent reads.
 type Order struct {
 	ID          string  `json:"id"`
 	Label       string  `json:"label"`
+	CheckoutID  string  `json:"checkout_id"`
 	Totals      []Total `json:"totals"`
 	Fulfillment struct {
 		Events []struct {
