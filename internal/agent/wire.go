@@ -46,9 +46,10 @@ type Checkout struct {
 
 // Message is an error, a warning or a notice.
 type Message struct {
-	Type    string `json:"type"`
-	Code    string `json:"code"`
-	Content string `json:"content"`
+	Severity string `json:"severity,omitempty"`
+	Type     string `json:"type"`
+	Code     string `json:"code"`
+	Content  string `json:"content"`
 }
 
 // Product is as much of a product as the agent reads.
