@@ -273,3 +273,45 @@ linters:
             - github.com/caddybcp/caddy-bcp/psp$
             - github.com/caddybcp/caddy-bcp/card$
             - github.com/caddybcp/caddy-bcp/translate
+        newfile:
+          list-mode: lax
+          files: ["${base-path}/internal/newfile/**", "!$test"]
+          deny: *upwards
+        weburl:
+          list-mode: lax
+          files: ["${base-path}/internal/weburl/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/config
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+        agent:
+          list-mode: lax
+          files: ["${base-path}/internal/agent/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/config
+            - github.com/caddybcp/caddy-bcp/internal/newfile
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+            - github.com/caddybcp/caddy-bcp/internal/signing
+        rehearsal:
+          list-mode: lax
+          files: ["${base-path}/internal/rehearsal/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/internal/agent
+            - github.com/caddybcp/caddy-bcp/internal/newfile
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+            - github.com/caddybcp/caddy-bcp/internal/weburl
+            - github.com/caddybcp/caddy-bcp/pix/brcode
+        setup:
+          list-mode: lax
+          files: ["${base-path}/internal/setup/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/adapters$
+            - github.com/caddybcp/caddy-bcp/adapters/mapping$
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/host
+            - github.com/caddybcp/caddy-bcp/internal/weburl

@@ -113,8 +113,9 @@ func writeAgentProfile(c *adminClient, keyFile, profileFile string) error {
 func rehearse(c *adminClient, wish rehearsal.Wish) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	// A second Ctrl-C then ends the process, without waiting for the cancellation.
-	context.AfterFunc(ctx, stop)
+	// A later Ctrl-C ends the process without waiting for the cancellation. One at
+	// once does not: timeout(1) sends its signal twice.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	// Ctrl-C also ends a pager or tee, and the next line printed would end us before we cancel.
 	signal.Ignore(syscall.SIGPIPE)
 

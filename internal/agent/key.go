@@ -13,26 +13,27 @@ import (
 const pemType = "PRIVATE KEY"
 
 // KeepKey reads the key in a PEM file, or makes both if there is no such file.
-func KeepKey(path string) (key *signing.Key, made bool, err error) {
+func KeepKey(path string) (*signing.Key, error) {
 	content, err := os.ReadFile(path)
 	if errors.Is(err, os.ErrNotExist) {
 		key, der, err := newKey()
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
-		return key, true, newfile.Write(path, pem.EncodeToMemory(&pem.Block{Type: pemType, Bytes: der}), 0o600)
+		return key, newfile.Write(path, pem.EncodeToMemory(&pem.Block{Type: pemType, Bytes: der}), 0o600)
 	}
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	block, _ := pem.Decode(content)
 	if block == nil || block.Type != pemType {
-		return nil, false, fmt.Errorf("%s is not a private key in PEM (PKCS #8); name a file that does not exist to have one made", path)
+		return nil, fmt.Errorf("%s is not a private key in PEM (PKCS #8); name a file that does not exist to have one made", path)
 	}
-	if key, err = signing.ParseKey(block.Bytes); err != nil {
-		return nil, false, fmt.Errorf("%s: %w", path, err)
+	key, err := signing.ParseKey(block.Bytes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return key, false, nil
+	return key, nil
 }
 
 func newKey() (key *signing.Key, der []byte, err error) {

@@ -26,16 +26,17 @@ func WriteProfile(keyFile, profileFile string) (Identity, error) {
 	if keyFile == "" {
 		return Identity{}, errors.New("--write-profile needs --key, the file in which the agent's key is kept")
 	}
-	key, _, err := agent.KeepKey(keyFile)
+	// A new key beside an old profile would be refused by every gateway.
+	if _, err := os.Lstat(profileFile); err == nil {
+		return Identity{}, fmt.Errorf("%s exists, and nothing was written; name another file", profileFile)
+	}
+	key, err := agent.KeepKey(keyFile)
 	if err != nil {
 		return Identity{}, err
 	}
 	profile, err := json.Marshal(agent.Profile(protocol.CurrentVersion, "", key.PublicJWK), json.Deterministic(true), jsontext.WithIndent("  "))
 	if err == nil {
 		err = newfile.Write(profileFile, append(profile, '\n'), 0o644)
-	}
-	if errors.Is(err, os.ErrExist) {
-		err = fmt.Errorf("%s exists, and was not replaced; name another file", profileFile)
 	}
 	return Identity{Key: keyFile, KeyID: key.ID, Profile: profileFile}, err
 }
@@ -50,7 +51,7 @@ func (w Wish) agentOptions() (options agent.Options, err error) {
 		}
 	}
 	if w.KeyFile != "" {
-		options.Key, _, err = agent.KeepKey(w.KeyFile)
+		options.Key, err = agent.KeepKey(w.KeyFile)
 	}
 	return options, err
 }
@@ -58,7 +59,7 @@ func (w Wish) agentOptions() (options agent.Options, err error) {
 const howToPublish = `A gateway fetches the agent's profile, and only one with ` + "`development`" + `, on this machine, fetches it from loopback. For any other:
   1. caddy bcp buy --key agent.key --write-profile agent.json
   2. Publish agent.json at a public HTTPS address.
-  3. caddy bcp buy %s --key agent.key --profile-url https://example.com/agent.json`
+  3. caddy bcp buy %s --key agent.key --profile-url THAT_ADDRESS`
 
 // explain adds the cure to a refusal of who the agent is.
 func (p *purchase) explain(err error) string {

@@ -148,7 +148,11 @@ func (p *purchase) write(ctx context.Context, method, path string, payload agent
 	p.checkout = checkout
 	p.say("%s: %s", checkout.Status, agent.Bill(checkout.Totals))
 	for _, message := range checkout.Messages {
-		if message.Type != "info" && !slices.Contains(earlier, message) {
+		switch {
+		case message.Type == "info" || slices.Contains(earlier, message):
+		case message.Code == "missing":
+			p.say("The shop asks: %s", message.Content)
+		default:
 			p.say("%s %s: %s", message.Type, message.Code, message.Content)
 		}
 	}

@@ -3,7 +3,6 @@ package setup
 import (
 	"fmt"
 	"io"
-	"net/url"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -20,12 +19,13 @@ func (s *site) advise() {
 	if !weburl.IsLoopback(s.url) {
 		p.Notes = append(p.Notes, fmt.Sprintf("%s must lead to this machine, on ports 80 and 443, for Caddy to get its certificate.", s.url.Hostname()))
 		if profile == "" {
-			profile = "https://example.com/agent.json"
-			p.Notes = append(p.Notes, "To rehearse, publish agent.json at any public HTTPS address, and give that as --profile-url.")
+			profile = "PROFILE_URL"
+			p.Notes = append(p.Notes, "To rehearse, publish agent.json at any public HTTPS address, and put that in place of PROFILE_URL.")
 		}
 	}
 	if profile != "" {
-		if address, err := url.Parse(profile); err == nil && address.Scheme == "https" {
+		// The command itself serves a profile that is on plain HTTP, and so on loopback.
+		if !strings.HasPrefix(profile, "http://") {
 			p.Next = append(p.Next, "caddy bcp buy --key agent.key --write-profile agent.json")
 			if p.Pix == sandboxPix {
 				p.Notes = append(p.Notes, "To rehearse, publish agent.json at "+profile+".")
