@@ -37,9 +37,16 @@ func (b *BacenPix) CaddyModule() caddy.ModuleInfo {
 // follows a preset that changes with a later release.
 func (b *BacenPix) complete() (bacen.Config, error) {
 	if b.preset == nil {
-		return b.Config, b.Validate()
+		return b.Config, b.Config.Validate()
 	}
 	return b.preset.Apply(b.Config)
+}
+
+// Validate implements caddy.Validator. Without it, Caddy would call that of the
+// embedded Config, which knows nothing of what a preset fills in.
+func (b *BacenPix) Validate() error {
+	_, err := b.complete()
+	return err
 }
 
 // NewProvider implements PixFactory.
