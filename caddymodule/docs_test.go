@@ -36,7 +36,7 @@ func TestEveryCaddyfileInTheManualAdapts(t *testing.T) {
 		switch {
 		case strings.HasPrefix(example, "shop "):
 			example = site("loja.example.com.br", aSeller, example)
-		case !regexp.MustCompile(`(?m)^\s*bcp {`).MatchString(example):
+		case !regexp.MustCompile(`(?m)^\s*bcp(_\w+.*| {)`).MatchString(example):
 			example = site("loja.example.com.br", aSeller, aShop, example)
 		}
 		if _, err := adapt(example); err != nil {
