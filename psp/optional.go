@@ -32,5 +32,11 @@ type WebhookKeeper interface {
 	RegisterWebhook(ctx context.Context, displace bool) error
 }
 
+// CertificateHolder is a Provider that may prove who it is with a client certificate.
+type CertificateHolder interface {
+	// CertificateExpiry is when the certificate ends, or zero if there is none. It makes no call.
+	CertificateExpiry() time.Time
+}
+
 // ErrWebhookTaken says that the PSP's one webhook belongs to another system.
 var ErrWebhookTaken = errors.New("the PSP notifies another URL")

@@ -186,6 +186,14 @@ func pair(key crypto.PrivateKey, chain []*x509.Certificate) (*tls.Certificate, b
 	return certificate, true
 }
 
+// CertificateExpiry implements [psp.CertificateHolder].
+func (c *Client) CertificateExpiry() time.Time {
+	if c.leaf == nil {
+		return time.Time{}
+	}
+	return c.leaf.NotAfter
+}
+
 // warnOfExpiry only logs: refusing to start would take the storefront down too.
 func (c *Client) warnOfExpiry() {
 	now := c.host.Now()

@@ -172,3 +172,15 @@ func TestAnEndingCertificateIsWarnedOf(t *testing.T) {
 		t.Errorf("at a late start: %s", &log)
 	}
 }
+
+func TestTheCertificatesEndIsTold(t *testing.T) {
+	config, h := strictPSP(t)
+	config.Certificate = "all.pem"
+	if days := time.Until(must(bacen.New(config, h)).CertificateExpiry()).Hours() / 24; days < 360 || days > 370 {
+		t.Errorf("a certificate for a year ends in %.0f days", days)
+	}
+	config.Certificate, config.Sandbox = "", true
+	if end := must(bacen.New(config, h)).CertificateExpiry(); !end.IsZero() {
+		t.Errorf("no certificate ends at %v", end)
+	}
+}

@@ -37,9 +37,10 @@ type Client struct {
 }
 
 var (
-	_ pix.Provider      = (*Client)(nil)
-	_ psp.Lister        = (*Client)(nil)
-	_ psp.WebhookKeeper = (*Client)(nil)
+	_ pix.Provider          = (*Client)(nil)
+	_ psp.Lister            = (*Client)(nil)
+	_ psp.WebhookKeeper     = (*Client)(nil)
+	_ psp.CertificateHolder = (*Client)(nil)
 )
 
 // New resolves and checks the settings and reads the files that they name. It
