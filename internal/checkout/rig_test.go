@@ -1,11 +1,11 @@
 package checkout
 
 import (
+	"context"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -14,7 +14,18 @@ import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/internal/store"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/testdb"
 )
+
+func TestMain(m *testing.M) {
+	testdb.Main(m, func(url string) error {
+		db, err := store.Connect(context.Background(), url, time.Now, slog.New(slog.DiscardHandler))
+		if err != nil {
+			return err
+		}
+		return db.Close()
+	})
+}
 
 // rig is an engine on a real database, with a fake shop, PSP and clock. Jobs run
 // when the test lets time pass.
@@ -32,7 +43,7 @@ type rig struct {
 
 func openDB(t *testing.T, now func() time.Time) *store.DB {
 	t.Helper()
-	db, err := store.Connect(t.Context(), filepath.Join(t.TempDir(), "bcp.db"), now, slog.New(slog.DiscardHandler))
+	db, err := store.Connect(t.Context(), testdb.New(t), now, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"testing"
 	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/testenv/testdb"
 )
 
 // listener is a Worker that hands over each job it is given.
@@ -37,6 +39,7 @@ func (r *rig) wantRun(want ...any) {
 }
 
 func TestJobsThatADeadProcessHeldRunAfterARestart(t *testing.T) {
+	testdb.OnlySQLite(t)
 	r, ctx := newRig(t), t.Context()
 	// River keeps real time.
 	due := time.Now().Add(-time.Hour)

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/testenv/testdb"
 )
 
 func (r *rig) wantLeased(id string) {
@@ -87,6 +89,7 @@ func TestAReaderCannotWrite(t *testing.T) {
 }
 
 func TestARestartFreesTheLeases(t *testing.T) {
+	testdb.OnlySQLite(t)
 	r := newRig(t)
 	r.create("chk")
 	r.lease("chk")

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/testenv/testdb"
 )
 
 func wantRefusal(t *testing.T, path, reason string) {
@@ -16,14 +18,14 @@ func wantRefusal(t *testing.T, path, reason string) {
 	if err == nil {
 		t.Fatal("the database was opened", db.Close())
 	}
-	if !strings.Contains(err.Error(), reason) || !strings.Contains(err.Error(), path) {
-		t.Fatalf("the error %q should name the file and say %q", err, reason)
+	if !strings.Contains(err.Error(), reason) || !strings.Contains(err.Error(), Describe(path)) {
+		t.Fatalf("the error %q should name the database and say %q", err, reason)
 	}
 }
 
 func TestADatabaseOfANewerBuildIsRefused(t *testing.T) {
 	for name, upgrade := range map[string]string{
-		"our tables": `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`,
+		"our tables": `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`,
 		"job queue":  `INSERT INTO river_migration (line, version) VALUES ('main', 9999)`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -50,6 +52,7 @@ func TestADocumentOfANewerBuildIsRefused(t *testing.T) {
 }
 
 func TestASecondOpenerIsRefused(t *testing.T) {
+	testdb.OnlySQLite(t)
 	r := newRig(t)
 	r.create("chk")
 	r.lease("chk")
@@ -68,6 +71,7 @@ func TestASecondOpenerIsRefused(t *testing.T) {
 }
 
 func TestAFileThatIsNoDatabaseIsLeftAlone(t *testing.T) {
+	testdb.OnlySQLite(t)
 	path, text := filepath.Join(t.TempDir(), "Caddyfile"), strings.Repeat("loja.example.com.br\n", 100)
 	check(t, os.WriteFile(path, []byte(text), 0o600))
 	wantRefusal(t, path, "not a database")
@@ -77,6 +81,7 @@ func TestAFileThatIsNoDatabaseIsLeftAlone(t *testing.T) {
 }
 
 func TestTheFilesArePrivateAndWhereTheyWereAskedFor(t *testing.T) {
+	testdb.OnlySQLite(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("needs Unix file names and permissions")
 	}

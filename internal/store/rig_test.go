@@ -1,27 +1,40 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json/v2"
 	"errors"
 	"log/slog"
-	"path/filepath"
 	"reflect"
 	"testing"
 	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/testenv/testdb"
 )
+
+func TestMain(m *testing.M) {
+	testdb.Main(m, func(url string) error {
+		db, err := Connect(context.Background(), url, time.Now, slog.New(slog.DiscardHandler))
+		if err != nil {
+			return err
+		}
+		return db.Close()
+	})
+}
 
 var epoch = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 
 // rig is one shop in a database whose clock the test sets. No job runs in it.
 type rig struct {
 	*Shop
-	t    *testing.T
+	t *testing.T
+	// path is a URL in the run on PostgreSQL.
 	path string
 	now  time.Time
 }
 
-func newRig(t *testing.T) *rig { return rigAt(t, filepath.Join(t.TempDir(), "bcp.db")) }
+func newRig(t *testing.T) *rig { return rigAt(t, testdb.New(t)) }
 
 func rigAt(t *testing.T, path string) *rig {
 	t.Helper()
@@ -82,6 +95,10 @@ func (r *rig) openCases() []Attention {
 func queued[Job interface{ Kind() string }](r *rig) (jobs []Job) {
 	r.t.Helper()
 	var kind Job
+	args := "json(args)"
+	if r.db.shared {
+		args = "args"
+	}
 	check(r.t, r.db.read(r.t.Context(), func(tx *sql.Tx) error {
 		return eachRow(r.t.Context(), tx, func(rows *sql.Rows) error {
 			var (
@@ -91,7 +108,7 @@ func queued[Job interface{ Kind() string }](r *rig) (jobs []Job) {
 			err := errors.Join(rows.Scan(&args), json.Unmarshal(args, &job))
 			jobs = append(jobs, job)
 			return err
-		}, `SELECT json(args) FROM river_job WHERE kind = $1 ORDER BY id`, kind.Kind())
+		}, `SELECT `+args+` FROM river_job WHERE kind = $1 ORDER BY id`, kind.Kind())
 	}))
 	return jobs
 }

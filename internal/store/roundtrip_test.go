@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/testdb"
 )
 
 // filler sets every exported field that it can reach. It works by reflection so
@@ -55,7 +57,11 @@ func (f filler) set(v reflect.Value, name string) {
 	case reflect.Int64:
 		v.SetInt(rapid.Int64Range(1, int64(commerce.MaxMoney)).Draw(f.T, name))
 	case reflect.String:
-		v.SetString(rapid.StringN(1, 6, -1).Draw(f.T, name))
+		text := rapid.StringN(1, 6, -1).Draw(f.T, name)
+		if testdb.OnPostgres() {
+			text = strings.ReplaceAll(text, "\x00", "0") // its columns cannot hold one
+		}
+		v.SetString(text)
 	case reflect.Struct:
 		f.fill(v, name)
 	case reflect.Pointer:
@@ -123,7 +129,9 @@ func overwrite(c, next *Checkout) {
 // A failure prints the -rapid.seed that repeats it.
 func TestAnyCheckoutLoadsWhole(t *testing.T) {
 	r, ctx, count := newRig(t), t.Context(), 0
-	r.exec(`PRAGMA synchronous = OFF`)
+	if !r.db.shared {
+		r.exec(`PRAGMA synchronous = OFF`)
+	}
 	for name, full := range map[string]bool{"every field set": true, "some fields set": false} {
 		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
 			count++

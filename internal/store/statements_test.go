@@ -5,9 +5,12 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/testenv/testdb"
 )
 
 func TestAKeptStatementServesAgainInsideItselfAndAfterAFailure(t *testing.T) {
+	testdb.OnlySQLite(t)
 	db, err := OpenMemory(t.Context(), time.Now)
 	if err != nil {
 		t.Fatal(err)

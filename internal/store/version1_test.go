@@ -11,12 +11,14 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/testdb"
 )
 
 // openVersion1 opens a database as the first release left it. The fixture is
 // never edited: a later release is held to reading it.
 func openVersion1(t *testing.T) *rig {
 	t.Helper()
+	testdb.OnlySQLite(t)
 	dump, err := os.ReadFile(filepath.Join("testdata", "version1.sql"))
 	check(t, err)
 	path := filepath.Join(t.TempDir(), "bcp.db")
@@ -64,6 +66,7 @@ func TestVersion1CanBeCarriedOn(t *testing.T) {
 }
 
 func TestVersion1JobsStillRun(t *testing.T) {
+	testdb.OnlySQLite(t)
 	r := newRig(t)
 	r.exec(`INSERT INTO river_job (kind, queue, scheduled_at, args) VALUES
 		('reconcile', 'default', '2020-01-01 00:00:00.000', jsonb('{"shop":"loja","checkout":"chk_sold","ticket":1772454600000}')),

@@ -3,6 +3,8 @@ package store
 import (
 	"sync"
 	"testing"
+
+	"github.com/caddybcp/caddy-bcp/internal/testenv/testdb"
 )
 
 func TestWakeUpsCoalesceUntilTheJobBegins(t *testing.T) {
@@ -37,6 +39,7 @@ func TestAWakeUpReachesEveryAttemptWithTheID(t *testing.T) {
 }
 
 func TestAWakeUpForWhatIsNotOursNeedsNoWriter(t *testing.T) {
+	testdb.OnlySQLite(t)
 	r := newRig(t)
 	r.create("chk", &Attempt{Reference: "ref", ShopOrderID: "77"}, &Attempt{Reference: "unplaced", Number: 1})
 	check(t, r.db.writer.Close())

@@ -22,6 +22,9 @@ import (
 // Need is what a test lacks where Installed is false.
 const Need = "PostgreSQL's server, such as Debian's package postgresql"
 
+// Hasty are the settings of a server whose files need not outlast the machine.
+var Hasty = []string{"fsync=off", "full_page_writes=off", "autovacuum=off", "shared_buffers=16MB", "wal_level=minimal", "max_wal_senders=0"}
+
 // Server is a cluster in a temporary folder, which trusts whoever connects.
 type Server struct {
 	dir       string
@@ -142,11 +145,28 @@ func (s *Server) URL(database string) string {
 // NewDatabase makes an empty one, and returns its URL.
 func (s *Server) NewDatabase(t testing.TB) string {
 	t.Helper()
-	name := fmt.Sprint("test", s.databases.Add(1))
-	if err := s.Exec("postgres", "CREATE DATABASE "+name); err != nil {
+	return s.URL(s.createDatabase(t, "template0"))
+}
+
+// CopyDatabase makes a copy that lasts as long as a test, and returns its URL.
+func (s *Server) CopyDatabase(t testing.TB, original string) string {
+	t.Helper()
+	name := s.createDatabase(t, original)
+	t.Cleanup(func() {
+		if err := s.Exec("postgres", "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
+			t.Error(err)
+		}
+	})
+	return s.URL(name)
+}
+
+func (s *Server) createDatabase(t testing.TB, template string) (name string) {
+	t.Helper()
+	name = fmt.Sprint("test", s.databases.Add(1))
+	if err := s.Exec("postgres", "CREATE DATABASE "+name+" TEMPLATE "+template); err != nil {
 		t.Fatal(err)
 	}
-	return s.URL(name)
+	return name
 }
 
 // Exec runs statements in one of its databases.
