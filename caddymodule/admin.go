@@ -49,6 +49,10 @@ var (
 	}
 )
 
+// wholeRefusals is the query by which a client has a refused report sent with the status 200.
+// Caddy's own client cuts the body of an error at 2 MB.
+const wholeRefusals = "whole_refusals"
+
 // route answers with one report. If that says it is Refused, the status is 409.
 func route[Doer, Wish, Report any](path string, of subject[Doer], do func(Doer, context.Context, Wish) (Report, error)) caddy.AdminRoute {
 	return streamingRoute(path, of, func(doer Doer, ctx context.Context, wish Wish, emit func(Report) error) error {
@@ -90,7 +94,7 @@ func streamingRoute[Doer, Wish, Line any](path string, of subject[Doer], do func
 		lines := jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true))
 		// An error after the first line becomes the last one.
 		return apiError(do(doer, r.Context(), wish, func(line Line) error {
-			if report, may := any(line).(interface{ Refused() bool }); may && report.Refused() {
+			if report, may := any(line).(interface{ Refused() bool }); may && report.Refused() && !r.URL.Query().Has(wholeRefusals) {
 				w.WriteHeader(http.StatusConflict)
 			}
 			return json.MarshalEncode(lines, line)

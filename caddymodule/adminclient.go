@@ -28,13 +28,19 @@ type adminClient struct {
 	asJSON                             bool
 }
 
-// newAdminClient gives a command the flags that all of its kind have.
+// newAdminClient gives a command about one shop the flags that all of its kind have.
 func newAdminClient(command *cobra.Command) *adminClient {
+	c := newProviderClient(command)
+	command.Flags().StringVar(&c.shop, "shop", "", "the shop's `id`, if there are several")
+	return c
+}
+
+// newProviderClient is for a command that takes no --shop.
+func newProviderClient(command *cobra.Command) *adminClient {
 	c, flags := &adminClient{command: command}, command.Flags()
 	flags.StringVar(&c.address, "address", "", "the `address` of Caddy's admin endpoint, instead of the one in the configuration")
 	flags.StringVarP(&c.configFile, "config", "c", "", "Caddy's configuration `file` (default: the Caddyfile here)")
 	flags.StringVarP(&c.adapter, "adapter", "a", "", "the `name` of the configuration's adapter")
-	flags.StringVar(&c.shop, "shop", "", "the shop's `id`, if there are several")
 	flags.BoolVar(&c.asJSON, "json", false, "print JSON, with amounts in centavos")
 	return c
 }
@@ -77,17 +83,13 @@ func (c *adminClient) open(path string, wish any) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	response, err := caddycmd.AdminAPIRequest(address, http.MethodPost, path+"?shop="+url.QueryEscape(c.shop), nil, bytes.NewReader(body))
+	response, err := caddycmd.AdminAPIRequest(address, http.MethodPost, path+"?"+wholeRefusals+"&shop="+url.QueryEscape(c.shop), nil, bytes.NewReader(body))
 	if err == nil {
 		return response.Body, nil
 	}
 	switch refusal, text := adminRefusal.FindStringSubmatch(err.Error()), err.Error(); {
 	case refusal != nil:
 		status, _ := strconv.Atoi(refusal[1])
-		// A report that is refused has the reasons in it.
-		if status == http.StatusConflict && !strings.HasPrefix(refusal[2], `{"error":`) {
-			return io.NopCloser(strings.NewReader(refusal[2])), nil
-		}
 		return nil, c.refused(address, status, refusal[2])
 	case strings.Contains(text, `": dial `) || (!strings.HasPrefix(text, "performing request") && !strings.HasPrefix(text, "HTTP ")):
 		return nil, fmt.Errorf("no running Caddy was reached at %s: %w", address, err)

@@ -1,13 +1,10 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
-	"maps"
-	"slices"
 
 	"github.com/caddybcp/caddy-bcp/internal/store"
 	"github.com/caddybcp/caddy-bcp/internal/tenant"
@@ -65,7 +62,7 @@ func (p Provider) AddTenant(ctx context.Context, wish TenantWish) (TenantsReport
 		if stored != nil {
 			return tenant.Tenant{}, errors.New("a tenant has this id already")
 		}
-		return tenant.Tenant{}, nil
+		return tenant.Tenant{}.Replaced(wish.Tenant)
 	}))
 }
 
@@ -78,7 +75,7 @@ func (p Provider) ChangeTenant(ctx context.Context, wish TenantWish) (TenantsRep
 		if stored == nil {
 			return tenant.Tenant{}, errNoSuchTenant
 		}
-		return *stored, nil
+		return stored.Patched(wish.Tenant)
 	}))
 }
 
@@ -98,9 +95,9 @@ func (p Provider) ApplyTenants(ctx context.Context, wish ApplyWish) (TenantsRepo
 	for _, described := range wish.Tenants {
 		if err := b.put(ctx, described, func(stored *tenant.Tenant) (tenant.Tenant, error) {
 			if stored == nil {
-				return tenant.Tenant{}, nil
+				stored = new(tenant.Tenant)
 			}
-			return tenant.Tenant{Suspended: stored.Suspended, Secrets: stored.Secrets, Files: stored.Files}, nil
+			return stored.Replaced(described)
 		}); err != nil {
 			return b.end(ctx, err)
 		}
@@ -131,22 +128,18 @@ type ListWish struct {
 	Check bool `json:"check,omitzero"`
 }
 
-// ListedTenant has the names of its secrets and files, and not their contents.
-type ListedTenant struct {
-	Tenant      tenant.Tenant `json:"tenant"`
-	SecretNames []string      `json:"secret_names,omitempty"`
-	FileNames   []string      `json:"file_names,omitempty"`
-	// Problem is why it cannot be read or, after a check, loaded.
-	Problem string `json:"problem,omitempty"`
-}
-
 // ListTenants tells of each by itself, so that any number fits.
-func (p Provider) ListTenants(ctx context.Context, wish ListWish, emit func(ListedTenant) error) error {
+func (p Provider) ListTenants(ctx context.Context, wish ListWish, emit func(tenant.Listed) error) error {
 	directory := &p.shops.node.directory
 	var all []*store.Tenant
-	if one := cmp.Or(directory.tenant(tenant.TidyID(wish.ID)), directory.tenantAt(tenant.HostName(wish.ID))); wish.ID == "" {
+	switch withID, atHost := directory.tenant(tenant.TidyID(wish.ID)), directory.tenantAt(tenant.HostName(wish.ID)); {
+	case wish.ID == "":
 		all = directory.hosted()
-	} else if all = append(all, one); !isHosted(one) {
+	case isHosted(withID):
+		all = append(all, withID)
+	case atHost != nil:
+		all = append(all, atHost)
+	default:
 		return Mistaken.errorf("no tenant has the id or host name %q", wish.ID)
 	}
 	for _, known := range all {
@@ -161,8 +154,8 @@ func (p Provider) ListTenants(ctx context.Context, wish ListWish, emit func(List
 		if problem == nil && wish.Check {
 			_, _, problem = p.validate(t)
 		}
-		listed := ListedTenant{Tenant: t, SecretNames: slices.Sorted(maps.Keys(t.Secrets)), FileNames: slices.Sorted(maps.Keys(t.Files))}
-		if listed.Tenant.Secrets, listed.Tenant.Files = nil, nil; problem != nil {
+		listed := t.Listed()
+		if problem != nil {
 			listed.Problem = problem.Error()
 		}
 		if err := emit(listed); err != nil {

@@ -60,9 +60,9 @@ func (p Provider) newBatch(terms Terms) *batch {
 	return &batch{Provider: p, terms: terms, named: map[string]bool{}}
 }
 
-// put lays a description over what base makes of the stored tenant, which may be nil. Its
-// error is the database's: a refusal goes into the report.
-func (b *batch) put(ctx context.Context, described jsontext.Value, base func(*tenant.Tenant) (tenant.Tenant, error)) error {
+// put writes what next makes of the tenant that is stored under a description's id, or of nil.
+// Its error is the database's: a refusal goes into the report.
+func (b *batch) put(ctx context.Context, described jsontext.Value, next func(*tenant.Tenant) (tenant.Tenant, error)) error {
 	outcome := TenantOutcome{ID: idOf(described), Action: TenantChange}
 	stored, err := b.db.Tenant(ctx, outcome.ID)
 	if errors.Is(err, store.ErrNotFound) {
@@ -70,12 +70,12 @@ func (b *batch) put(ctx context.Context, described jsontext.Value, base func(*te
 	} else if err != nil {
 		return err
 	}
-	refusal := b.plan(&outcome, stored, described, base)
+	refusal := b.plan(&outcome, stored, next)
 	b.record(outcome, refusal)
 	return nil
 }
 
-func (b *batch) plan(outcome *TenantOutcome, stored store.Tenant, described jsontext.Value, base func(*tenant.Tenant) (tenant.Tenant, error)) error {
+func (b *batch) plan(outcome *TenantOutcome, stored store.Tenant, next func(*tenant.Tenant) (tenant.Tenant, error)) error {
 	var before *tenant.Tenant
 	switch {
 	case b.named[outcome.ID] && outcome.ID != "":
@@ -89,10 +89,7 @@ func (b *batch) plan(outcome *TenantOutcome, stored store.Tenant, described json
 		}
 		before = &opened
 	}
-	t, err := base(before)
-	if err == nil {
-		t, err = t.Patched(described)
-	}
+	t, err := next(before)
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,8 @@ func (db *DB) Tenant(ctx context.Context, id string) (Tenant, error) {
 	return t, t.fill(encoded)
 }
 
-// TenantsByKey counts the tenants that are sealed under each key.
+// TenantsByKey counts the tenants that need each key, for themselves or for a signing key.
+// One of those starts with the key's id of eight characters, and a dot.
 func (db *DB) TenantsByKey(ctx context.Context) (map[string]int, error) {
 	counts := map[string]int{}
 	return counts, db.read(ctx, func(tx *sql.Tx) error {
@@ -72,7 +73,12 @@ func (db *DB) TenantsByKey(ctx context.Context) (map[string]int, error) {
 			err := rows.Scan(&keyID, &count)
 			counts[keyID] = count
 			return err
-		}, `SELECT key_id, COUNT(*) FROM tenants WHERE key_id <> '' GROUP BY key_id`)
+		}, `SELECT key_id, COUNT(*) FROM (
+				SELECT key_id, shop_id FROM tenants WHERE key_id <> ''
+				UNION
+				SELECT substr(k.private_key, 1, 8), k.shop_id FROM signing_keys k JOIN tenants t ON t.shop_id = k.shop_id
+				WHERE t.key_id <> '' AND substr(k.private_key, 9, 1) = '.'
+			) AS needs GROUP BY key_id`)
 	})
 }
 
@@ -184,10 +190,10 @@ func (s *Shop) writeTenant(ctx context.Context, tx *sql.Tx, w TenantWrite, revis
 	if w.State == TenantRemoved {
 		err = s.retire(ctx, tx)
 	} else if w.Reseal != nil {
-		err = s.resealKeys(ctx, tx, w.Reseal)
+		objection, err = s.resealKeys(ctx, tx, w.Reseal)
 	}
-	if err != nil {
-		return nil, err
+	if objection != nil || err != nil {
+		return objection, err
 	}
 	return nil, s.announce(ctx, tx, revision)
 }
@@ -201,13 +207,14 @@ func (s *Shop) retire(ctx context.Context, tx *sql.Tx) error {
 	return err
 }
 
-func (s *Shop) resealKeys(ctx context.Context, tx *sql.Tx, reseal func(string) (string, error)) error {
+func (s *Shop) resealKeys(ctx context.Context, tx *sql.Tx, reseal func(string) (string, error)) (objection, _ error) {
 	keys, err := s.loadKeys(ctx, tx)
 	for i := 0; i < len(keys) && err == nil; i++ {
-		var sealed string
-		if sealed, err = reseal(keys[i].Private); err == nil {
-			_, err = tx.ExecContext(ctx, `UPDATE signing_keys SET private_key = $3 WHERE shop_id = $1 AND private_key = $2`, s.id, keys[i].Private, sealed)
+		sealed, unreadable := reseal(keys[i].Private)
+		if unreadable != nil {
+			return fmt.Errorf("a signing key: %w", unreadable), nil
 		}
+		_, err = tx.ExecContext(ctx, `UPDATE signing_keys SET private_key = $3 WHERE shop_id = $1 AND private_key = $2`, s.id, keys[i].Private, sealed)
 	}
-	return err
+	return nil, err
 }

@@ -116,6 +116,14 @@ func (a Addresses) check(address string, certain bool) error {
 	return fmt.Errorf("%s: %w", address, errNotAllowed)
 }
 
+// checkPublic is check for an address that is called by the client for strangers' URLs. That
+// one goes wherever a name leads on the Internet, so a network's rule vouches for no name.
+func (a Addresses) checkPublic(address string) error {
+	host, port, _ := net.SplitHostPort(address)
+	anywhere := a.anyOn(portOf(port), func(r rule) bool { return r.public })
+	return a.check(address, !anywhere && !config.IsLoopback(host))
+}
+
 // dial judges the address that is about to be connected to, so that DNS cannot answer one
 // thing to the check and another to the dial.
 func (a Addresses) dial(ctx context.Context, network, address string) (net.Conn, error) {

@@ -9,8 +9,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"maps"
-	"net"
-	"net/url"
 	"path"
 	"path/filepath"
 	"slices"
@@ -49,6 +47,9 @@ func (p Provider) Check(t Tenant) (Tenant, error) {
 	}
 	t.Aliases = slices.DeleteFunc(t.Aliases, func(alias string) bool { return alias == hostOf(t.URL) })
 	if _, err := p.UpstreamOf(t.Upstream); err != nil {
+		return t, err
+	}
+	if err := p.checkFiles(t); err != nil {
 		return t, err
 	}
 	_, err = p.Settings(t)
@@ -90,7 +91,7 @@ func (p Provider) Settings(t Tenant) (jsontext.Value, error) {
 	if err != nil {
 		return nil, fmt.Errorf("settings: %w", err)
 	}
-	return merged, p.checkAddresses("", members, p.Host(t, nil))
+	return merged, p.checkReach(t, members)
 }
 
 func orEmpty(object jsontext.Value) jsontext.Value {
@@ -123,38 +124,18 @@ func withoutReplacedModules(settings, patch jsontext.Value) jsontext.Value {
 	return settings
 }
 
-// dialled are the settings whose URLs the gateway calls, and does not only show.
-func dialled(setting string) bool {
-	block, _, _ := strings.Cut(setting, ".")
-	name := setting[strings.LastIndex(setting, ".")+1:]
-	return slices.Contains([]string{"shop", "pix", "cards", "acp", "alerts", "oauth", "identity_linking", "ap2"}, block) &&
-		!strings.Contains(setting, ".handler.") && (name == "url" || strings.HasSuffix(name, "_url") || name == "keys" || (name == "issuer" && block != "ap2"))
-}
-
-// checkAddresses gives early notice. What it cannot see, in a mapping or behind a name,
-// the Host refuses when it is dialled.
-func (p Provider) checkAddresses(setting string, value any, lent host.Host) (err error) {
-	switch value := value.(type) {
-	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			err = cmp.Or(err, p.checkAddresses(strings.TrimPrefix(setting+"."+name, "."), value[name], lent))
-		}
-	case []any:
-		for i, entry := range value {
-			err = cmp.Or(err, p.checkAddresses(fmt.Sprint(setting, ".", i), entry, lent))
-		}
-	case string:
-		resolved, _ := lent.Resolve(value) // loading the setting tells what is missing
-		if target, unparsed := url.Parse(resolved); unparsed == nil && target.Host != "" && dialled(setting) {
-			err = p.Allowed.check(net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), map[string]string{"http": "80"}[target.Scheme], "443")), false)
-		} else if setting == "origin.address" && value != "" {
-			err = p.Allowed.check(value, false)
-		}
-		if err != nil {
-			err = fmt.Errorf("%s: %w", setting, err)
-		}
+func (p Provider) checkFiles(t Tenant) error {
+	owners := map[string]string{}
+	for name := range p.Files {
+		owners[FileName(name)] = "the provider lends a file of this name, which would be read instead"
 	}
-	return err
+	for _, name := range slices.Sorted(maps.Keys(t.Files)) {
+		if clash := owners[FileName(name)]; clash != "" {
+			return fmt.Errorf("files.%s: %s", name, clash)
+		}
+		owners[FileName(name)] = "it is another spelling of " + name
+	}
+	return nil
 }
 
 // FileName is a name as a tenant's files and the provider's are found by it.

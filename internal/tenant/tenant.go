@@ -43,6 +43,23 @@ type Tenant struct {
 // Hosts are the host name of its URL, and then its aliases.
 func (t Tenant) Hosts() []string { return append([]string{hostOf(t.URL)}, t.Aliases...) }
 
+// Listed is a tenant as it is shown. It may be sent back as a description of the tenant,
+// and its other members are then passed over.
+type Listed struct {
+	Tenant
+	SecretNames []string `json:"secret_names,omitempty"`
+	FileNames   []string `json:"file_names,omitempty"`
+	// Problem is why it cannot be read or loaded.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Listed has the names of its secrets and files, and not their contents.
+func (t Tenant) Listed() Listed {
+	listed := Listed{Tenant: t, SecretNames: slices.Sorted(maps.Keys(t.Secrets)), FileNames: slices.Sorted(maps.Keys(t.Files))}
+	listed.Secrets, listed.Files = nil, nil
+	return listed
+}
+
 // MostBytes bounds a tenant's settings, secrets and files together.
 const MostBytes = 4 << 20
 
@@ -90,29 +107,63 @@ func Unseal(stored store.Tenant, v Vault) (Tenant, error) {
 }
 
 // Patched is the tenant after a JSON merge patch (RFC 7386).
-func (t Tenant) Patched(patch jsontext.Value) (patched Tenant, _ error) {
-	if patch.Kind() != '{' {
-		return patched, errors.New("a tenant must be a JSON object")
+func (t Tenant) Patched(patch jsontext.Value) (Tenant, error) {
+	settings, err := settingsIn(patch)
+	if err != nil {
+		return Tenant{}, err
 	}
-	var sent struct {
-		Settings jsontext.Value `json:"settings"`
-	}
-	if err := json.Unmarshal(patch, &sent); err != nil {
-		return patched, err
-	}
-	t.Settings = withoutReplacedModules(t.Settings, sent.Settings)
+	t.Settings = withoutReplacedModules(t.Settings, settings)
 	merged, err := json.Marshal(t)
 	if err == nil {
 		merged, err = jsonpatch.MergePatch(merged, patch)
 	}
+	var patched Listed
 	if err == nil {
 		err = json.Unmarshal(merged, &patched, json.RejectUnknownMembers(true))
 	}
 	// Its own text may quote the value, which may be a secret.
 	if mistake, ok := errors.AsType[*json.SemanticError](err); ok {
-		return patched, explain(mistake)
+		return Tenant{}, explain(mistake)
 	}
-	return patched, err
+	if err == nil {
+		// Merging escapes and orders in its own way, which must not count as a change.
+		patched.Settings, err = canonical(patched.Settings)
+	}
+	return patched.Tenant, err
+}
+
+// Replaced is the tenant as it is described. Its secrets, its files and its suspension stay
+// unless they are given, so that a list of tenants need hold no secret.
+func (t Tenant) Replaced(described jsontext.Value) (Tenant, error) {
+	replaced, err := Tenant{Suspended: t.Suspended, Secrets: t.Secrets, Files: t.Files}.Patched(described)
+	// Merging drops a null, by which the tenant declines to inherit a setting.
+	if settings, _ := settingsIn(described); err == nil && settings.Kind() == '{' {
+		replaced.Settings, err = canonical(settings)
+	}
+	return replaced, err
+}
+
+func settingsIn(described jsontext.Value) (jsontext.Value, error) {
+	if described.Kind() != '{' {
+		return nil, errors.New("a tenant must be a JSON object")
+	}
+	var sent struct {
+		Settings jsontext.Value `json:"settings"`
+	}
+	err := json.Unmarshal(described, &sent)
+	return sent.Settings, err
+}
+
+func canonical(settings jsontext.Value) (jsontext.Value, error) {
+	if len(settings) == 0 {
+		return nil, nil
+	}
+	if settings.Kind() != '{' {
+		return nil, errors.New("settings: it must be a JSON object")
+	}
+	settings = settings.Clone()
+	err := settings.Format(jsontext.ReorderRawObjects(true))
+	return settings, err
 }
 
 func explain(mistake *json.SemanticError) error {
@@ -152,12 +203,7 @@ func (t Tenant) tidy() (_ Tenant, err error) {
 		return t, errors.New("logins: each is a user's name as Caddy's authentication gives it, with no space around it")
 	}
 	t.Aliases, t.Logins = slices.Compact(slices.Sorted(slices.Values(t.Aliases))), slices.Compact(slices.Sorted(slices.Values(t.Logins)))
-	if len(t.Settings) > 0 {
-		if t.Settings = t.Settings.Clone(); t.Settings.Kind() != '{' {
-			return t, errors.New("settings: it must be a JSON object")
-		}
-		err = t.Settings.Format(jsontext.ReorderRawObjects(true))
-	}
+	t.Settings, err = canonical(t.Settings)
 	return t, err
 }
 

@@ -29,7 +29,7 @@ func NewVault(secrets []string) (Vault, error) {
 		return v, errors.New("is required; make one with openssl rand -hex 32, and keep it apart from the database's backups")
 	}
 	for i, secret := range secrets {
-		if secret = strings.TrimSpace(secret); len(secret) < shortestKey {
+		if secret = strings.TrimSpace(strings.TrimPrefix(secret, "\uFEFF")); len(secret) < shortestKey {
 			return v, fmt.Errorf("key %d has fewer than %d characters; make one with openssl rand -hex 32", i+1, shortestKey)
 		}
 		derived, err := hkdf.Key(sha256.New, []byte(secret), nil, "caddy-bcp tenants", 32+4)
