@@ -16,6 +16,9 @@ type Lifetimes struct {
 	Signature Duration `json:"signature,omitempty"`
 	// Evidence is how long the proof of a sale is kept. Default: 540 days.
 	Evidence Duration `json:"evidence,omitempty"`
+	// Abandoned is how long a cart or a checkout that bought nothing is kept after
+	// its expiry. Default and minimum: 30 days, which the console counts.
+	Abandoned Duration `json:"abandoned,omitempty"`
 }
 
 // Limits bounds what one request, checkout or buyer may ask for.
@@ -117,6 +120,10 @@ func (c *checker) limits(s *Shop) {
 	// Idempotency records outlive this, so a captured request cannot run twice.
 	c.duration("lifetimes.signature", &s.Lifetimes.Signature, day, day)
 	c.duration("lifetimes.evidence", &s.Lifetimes.Evidence, 540*day, 3650*day)
+	c.duration("lifetimes.abandoned", &s.Lifetimes.Abandoned, 30*day, 3650*day)
+	if kept := s.Lifetimes.Abandoned.Std(); kept > 0 && kept < 30*day {
+		c.fail("lifetimes.abandoned", "must be at least 30 days, since the console counts the checkouts of so many, not %s", kept)
+	}
 
 	c.count("limits.body_size", &s.Limits.BodySize, 1<<20, 1<<10)
 	c.count("limits.nesting", &s.Limits.Nesting, 64, 8)

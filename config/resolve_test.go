@@ -43,7 +43,7 @@ func TestDefaults(t *testing.T) {
 		"id": "loja.test", "continue_url": "https://loja.test/", "withdrawal": {"days": 7},
 		"protocols": ["bcp", "ucp", "acp", "ap2"], "transports": ["rest", "mcp", "a2a", "embedded"], "pages": {"name": "Loja Ltda", "color": "#1f6f5c"},
 		"calls": {"concurrency": 4, "failures": 5, "pause": "10s"}, "catalog": {"cache": "30s"},
-		"lifetimes": {"checkout": "6h", "cart": "72h", "pix": "30m", "signature": "24h", "evidence": "12960h"},
+		"lifetimes": {"checkout": "6h", "cart": "72h", "pix": "30m", "signature": "24h", "evidence": "12960h", "abandoned": "720h"},
 		"limits": {"body_size": 1048576, "nesting": 64, "lines": 250, "attempts_per_checkout": 5, "attempts_per_email": 10},
 		"strangers": {"open_orders": 20, "units_held": 200, "placements_per_hour": 60},
 		"timeouts": {"shop": "20s", "psp": "15s", "profile": "5s", "webhook": "10s", "body": "10s"},
@@ -165,6 +165,7 @@ func TestEachErrorNamesItsSettingAndCause(t *testing.T) {
 		{`{"approved_platforms": ["http://localhost/p"]}`, "approved_platforms.0", "development"},
 		{`{"versions": ["2026-09-01", "2026-02-30"]}`, "versions.1", "not a date"},
 		{`{"lifetimes": {"signature": "25h"}}`, "lifetimes.signature", "at most 24h"},
+		{`{"lifetimes": {"abandoned": "719h"}}`, "lifetimes.abandoned", "at least 30 days"},
 		{`{"timeouts": {"shop": "61s"}}`, "timeouts.shop", "at most 1m"},
 		{`{"limits": {"body_size": 1023}}`, "limits.body_size", "at least 1024"},
 	} {

@@ -76,6 +76,9 @@ func (r *run) orderIsUndone() bool {
 // follow adds to a paid order's events whatever is new in the shop, and tells
 // the platform. Events are never taken back, so neither is a status.
 func (r *run) follow(a *store.Attempt, order commerce.ShopOrder) {
+	if !r.c.ErasedAt.IsZero() {
+		order = impersonal(order)
+	}
 	events, now := r.c.Order.Events, r.Now()
 	add := func(status commerce.OrderStatus, shipment commerce.Shipment) {
 		events = append(events, commerce.OrderEvent{Status: status, At: now, Shipment: shipment})

@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -41,10 +42,14 @@ func (r *run) noteWrite(event store.Event, operation string, view commerce.Check
 	r.note(store.Entry{Event: event, Status: string(view.Status), Subject: operation, Detail: strings.Join(codes, " ")})
 }
 
+var emailAddress = regexp.MustCompile(`[\pL\pN._+-]+(@|%40)[\pL\pN-]+(\.[\pL\pN-]+)+`)
+
 func (r *run) noteFailure(failure *CallError) {
 	// A refusal is the buyer's to hear of, and may quote them.
 	if failure.Kind != commerce.Refused && !isCart(r.c.ID) {
-		r.note(store.Entry{Event: store.CallFailed, Detail: fmt.Sprintf("%.200s", storable(failure.Error()))})
+		// No other failure should, but its words are partly the shop's.
+		cause := emailAddress.ReplaceAllString(fmt.Sprintf("%.1000s", storable(failure.Error())), masked)
+		r.note(store.Entry{Event: store.CallFailed, Detail: fmt.Sprintf("%.200s", maskOf(r.c.Terms).apply(cause))})
 	}
 }
 

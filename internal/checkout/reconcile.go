@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -12,6 +13,9 @@ import (
 // call is no error here, since it is scheduled again like anything else.
 func (e *Engine) Reconcile(ctx context.Context, job store.ReconcileJob) error {
 	r, err := e.lease(ctx, job.CheckoutID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil // a job whose place was taken has outlived its checkout
+	}
 	if err != nil {
 		return err
 	}

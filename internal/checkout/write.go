@@ -22,6 +22,7 @@ func (e *Engine) create(ctx context.Context, request Request, id string, lifetim
 		LastWrite: request.Claim.Request(),
 		CreatedAt: now,
 		ExpiresAt: now.Add(lifetime),
+		KeptFor:   e.Config.Lifetimes.Abandoned.Std(),
 	}}
 }
 

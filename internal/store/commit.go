@@ -80,15 +80,15 @@ func (s *Shop) writeCheckout(ctx context.Context, tx *sql.Tx, c *Checkout, jobAt
 	hasSignals := flag(len(c.Terms.Extras.Signals) > 0)
 	if c.revision == 0 {
 		_, err := tx.ExecContext(ctx, `
-			INSERT INTO checkouts (shop_id, id, owner, order_id, revision, lease_until, job_at, created_at, expires_at, document, link, has_signals)
-			VALUES ($1, $2, $3, $4, 1, $5, $6, $7, $8, $9, NULLIF($10, ''), $11)`,
-			s.id, c.ID, c.Owner, orderID, leaseUntil, jobAt, toMillis(c.CreatedAt), toMillis(c.ExpiresAt), document, c.Link, hasSignals)
+			INSERT INTO checkouts (shop_id, id, owner, order_id, revision, lease_until, job_at, created_at, expires_at, document, link, has_signals, purge_at)
+			VALUES ($1, $2, $3, $4, 1, $5, $6, $7, $8, $9, NULLIF($10, ''), $11, $12)`,
+			s.id, c.ID, c.Owner, orderID, leaseUntil, jobAt, toMillis(c.CreatedAt), toMillis(c.ExpiresAt), document, c.Link, hasSignals, c.purgeAt())
 		return err
 	}
 	written, err := changed(tx.ExecContext(ctx, `
-		UPDATE checkouts SET revision = revision + 1, lease_until = $4, job_at = $5, order_id = $6, expires_at = $7, document = $8, has_signals = $9
+		UPDATE checkouts SET revision = revision + 1, lease_until = $4, job_at = $5, order_id = $6, expires_at = $7, document = $8, has_signals = $9, purge_at = $10
 		WHERE shop_id = $1 AND id = $2 AND revision = $3`,
-		s.id, c.ID, c.revision, leaseUntil, jobAt, orderID, toMillis(c.ExpiresAt), document, hasSignals))
+		s.id, c.ID, c.revision, leaseUntil, jobAt, orderID, toMillis(c.ExpiresAt), document, hasSignals, c.purgeAt()))
 	if err == nil && !written {
 		return ErrFenced
 	}

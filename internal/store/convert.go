@@ -1,6 +1,10 @@
 package store
 
-import "github.com/caddybcp/caddy-bcp/commerce"
+import (
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
+)
 
 func each[From, To any](list []From, convert func(From) To) []To {
 	if len(list) == 0 {
@@ -48,6 +52,8 @@ func (c *Checkout) document() checkoutDoc {
 		Authenticates:  c.Terms.Authenticates,
 		Mandate:        mandateDocument(c.Mandate),
 		Journal:        each(c.Journal, entryDocument),
+		KeptFor:        int64(c.KeptFor),
+		ErasedAt:       toMillis(c.ErasedAt),
 	}
 	if o := c.Order; o != nil {
 		doc.Order = &orderDoc{o.ID, o.Label, o.URL, each(o.Events, eventDocument)}
@@ -76,6 +82,7 @@ func (c *Checkout) fill(doc checkoutDoc) {
 		CardBrand: doc.CardBrand, NeedsApproval: doc.NeedsApproval, Authenticates: doc.Authenticates,
 	}
 	c.Mandate, c.Journal = doc.Mandate.mandate(), each(doc.Journal, entryDoc.entry)
+	c.KeptFor, c.ErasedAt = time.Duration(doc.KeptFor), doc.ErasedAt.time()
 	c.Quote = doc.Quote.quote()
 	c.Problems = each(doc.Problems, problems)
 	c.Notices = each(doc.Notices, problems)

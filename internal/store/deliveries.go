@@ -31,6 +31,11 @@ const (
 	Delivered       DeliveryStatus = "delivered"
 	// DeliveryAbandoned failed for too long.
 	DeliveryAbandoned DeliveryStatus = "abandoned"
+	// DeliverySuperseded was abandoned, and the platform has had a later one.
+	DeliverySuperseded DeliveryStatus = "superseded"
+	// DeliveryHeldBack is never stored. It is how Delivery reads a pending one that has a
+	// job from before an earlier one was sent again, and must wait for that one.
+	DeliveryHeldBack DeliveryStatus = "held_back"
 )
 
 // Try is the outcome of sending a delivery once.
@@ -46,10 +51,18 @@ type Try struct {
 // Delivery reads a delivery.
 func (s *Shop) Delivery(ctx context.Context, id string) (Delivery, error) {
 	d := Delivery{ID: id}
-	var occurredAt, failingSince millis
+	var (
+		occurredAt, failingSince millis
+		heldBack                 bool
+	)
 	err := s.db.readers.QueryRowContext(ctx, `
-		SELECT checkout_id, events, occurred_at, status, tries, failing_since FROM deliveries WHERE shop_id = $1 AND id = $2`,
-		s.id, id).Scan(&d.CheckoutID, &d.Events, &occurredAt, &d.Status, &d.Tries, &failingSince)
+		SELECT checkout_id, events, occurred_at, status, tries, failing_since, status = 'pending' AND tries > 0 AND EXISTS (
+			SELECT 1 FROM deliveries e WHERE e.shop_id = $1 AND e.checkout_id = d.checkout_id AND e.events < d.events AND e.status = 'pending')
+		FROM deliveries d WHERE shop_id = $1 AND id = $2`,
+		s.id, id).Scan(&d.CheckoutID, &d.Events, &occurredAt, &d.Status, &d.Tries, &failingSince, &heldBack)
+	if heldBack {
+		d.Status = DeliveryHeldBack
+	}
 	d.OccurredAt, d.FailingSince = occurredAt.time(), failingSince.time()
 	return d, orNotFound(err)
 }
@@ -77,11 +90,12 @@ func (s *Shop) RecordTry(ctx context.Context, d Delivery, try Try) error {
 		if try.Status == DeliveryPending {
 			return s.db.enqueue(ctx, tx, DeliverJob{s.id, d.CheckoutID, d.ID, d.Tries + 1}, try.RetryAt)
 		}
-		next, err := s.oldestPending(ctx, tx, d.CheckoutID)
-		if err != nil || next == "" {
-			return err
+		if try.Status == Delivered && d.Tries > 0 {
+			if err := s.closeDeliveryCases(ctx, tx, d); err != nil {
+				return err
+			}
 		}
-		return s.db.enqueue(ctx, tx, DeliverJob{s.id, d.CheckoutID, next, 0}, time.Time{})
+		return s.queueOldestPending(ctx, tx, d.CheckoutID)
 	})
 }
 
@@ -94,7 +108,7 @@ func (s *Shop) addDelivery(ctx context.Context, tx *sql.Tx, d Delivery) error {
 	if err := s.takeDeliveryTurn(ctx, tx, d.CheckoutID); err != nil {
 		return err
 	}
-	ahead, err := s.oldestPending(ctx, tx, d.CheckoutID)
+	ahead, _, err := s.oldestPending(ctx, tx, d.CheckoutID)
 	if err != nil {
 		return err
 	}
@@ -107,12 +121,12 @@ func (s *Shop) addDelivery(ctx context.Context, tx *sql.Tx, d Delivery) error {
 	return s.db.enqueue(ctx, tx, DeliverJob{s.id, d.CheckoutID, d.ID, 0}, time.Time{})
 }
 
-func (s *Shop) oldestPending(ctx context.Context, tx *sql.Tx, checkoutID string) (id string, err error) {
+func (s *Shop) oldestPending(ctx context.Context, tx *sql.Tx, checkoutID string) (id string, tries int, err error) {
 	err = tx.QueryRowContext(ctx, `
-		SELECT id FROM deliveries WHERE shop_id = $1 AND checkout_id = $2 AND status = $3 ORDER BY events LIMIT 1`,
-		s.id, checkoutID, DeliveryPending).Scan(&id)
+		SELECT id, tries FROM deliveries WHERE shop_id = $1 AND checkout_id = $2 AND status = $3 ORDER BY events LIMIT 1`,
+		s.id, checkoutID, DeliveryPending).Scan(&id, &tries)
 	if errors.Is(err, sql.ErrNoRows) {
-		return "", nil
+		return "", 0, nil
 	}
-	return id, err
+	return id, tries, err
 }

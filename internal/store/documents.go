@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
 	"fmt"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -28,11 +29,17 @@ func encode(document any) (string, error) {
 	return string(encoded), err
 }
 
+// errUnreadable tells a fault in one row from a failure of the database.
+var errUnreadable = errors.New("a stored document cannot be read")
+
 func decode[T interface{ version() int }](encoded []byte) (document T, err error) {
 	if err = json.Unmarshal(encoded, &document); err == nil && document.version() != documentVersion {
-		err = fmt.Errorf("a stored document has version %d and this build knows only %d", document.version(), documentVersion)
+		err = fmt.Errorf("it has version %d and this build knows only %d", document.version(), documentVersion)
 	}
-	return document, err
+	if err != nil {
+		return document, fmt.Errorf("%w: %w", errUnreadable, err)
+	}
+	return document, nil
 }
 
 type checkoutDoc struct {
@@ -67,6 +74,8 @@ type checkoutDoc struct {
 	Authenticates  bool             `json:"authenticates"`
 	Mandate        mandateDoc       `json:"mandate"`
 	Journal        []entryDoc       `json:"journal"`
+	KeptFor        int64            `json:"kept_for"` // nanoseconds
+	ErasedAt       millis           `json:"erased_at"`
 }
 
 type cartDoc struct {

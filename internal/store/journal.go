@@ -25,6 +25,8 @@ const (
 	AttemptMoved Event = "attempt"
 	RefundMoved  Event = "refund"
 	CallFailed   Event = "failure"
+	// OperatorActed has the deed as its status.
+	OperatorActed Event = "operator"
 )
 
 // entryDoc is a part of checkoutDoc, under the rules of documents.go.

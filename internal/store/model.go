@@ -46,6 +46,10 @@ type Checkout struct {
 	Order     *Order
 	// Journal is what has happened, oldest first, for the operator.
 	Journal []Entry
+	// KeptFor is how long after ExpiresAt it is deleted, if it bought nothing.
+	KeptFor time.Duration
+	// ErasedAt is zero unless its buyer's data has been erased.
+	ErasedAt time.Time
 	// JobAt is when the checkout's job will run, and that job's ticket. It is
 	// zero when there is none.
 	JobAt time.Time

@@ -10,24 +10,38 @@ import (
 // PurgeSignals erases the signals of the carts and checkouts that have expired and
 // have no work left. One that is being written waits for the next time.
 func (db *DB) PurgeSignals(ctx context.Context) error {
-	var expired [][2]string
-	err := db.read(ctx, func(tx *sql.Tx) error {
-		return eachRow(ctx, tx, func(rows *sql.Rows) error {
-			var shopID, id string
-			err := rows.Scan(&shopID, &id)
-			expired = append(expired, [2]string{shopID, id})
+	const batch = 500
+	for {
+		var expired [][2]string
+		err := db.read(ctx, func(tx *sql.Tx) (err error) {
+			expired, err = checkoutKeys(ctx, tx, `SELECT shop_id, id FROM checkouts
+				WHERE has_signals = 1 AND expires_at <= $1 AND lease_until <= $1 AND `+isIdle+` LIMIT $2`, toMillis(db.now()), batch)
 			return err
-		}, `SELECT shop_id, id FROM checkouts WHERE has_signals = 1 AND expires_at <= $1 AND job_at = 0`, toMillis(db.now()))
-	})
-	for i := 0; i < len(expired) && err == nil; i++ {
-		shop := db.Shop(expired[i][0])
-		var c *Checkout
-		if c, err = shop.Lease(ctx, expired[i][1], db.now().Add(time.Minute)); err == nil {
-			c.Terms.Extras.Signals = nil
-			err = shop.Commit(ctx, c, Commit{})
-		} else if errors.Is(err, ErrLeased) {
-			err = nil
+		})
+		if err != nil {
+			return err
+		}
+		var unreadable error
+		for _, key := range expired {
+			switch err := db.Shop(key[0]).purgeSignals(ctx, key[1]); {
+			case errors.Is(err, errUnreadable):
+				unreadable = err
+			// Another node has it in hand, or has deleted it.
+			case err != nil && !errors.Is(err, ErrLeased) && !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrFenced):
+				return err
+			}
+		}
+		if len(expired) < batch || unreadable != nil {
+			return unreadable
 		}
 	}
-	return err
+}
+
+func (s *Shop) purgeSignals(ctx context.Context, id string) error {
+	c, err := s.Lease(ctx, id, s.db.now().Add(time.Minute))
+	if err != nil {
+		return err
+	}
+	c.Terms.Extras.Signals = nil
+	return s.Commit(context.WithoutCancel(ctx), c, Commit{})
 }

@@ -18,7 +18,7 @@ type connector string
 
 func (connector) Driver() driver.Driver { return &modernc.Driver{} }
 
-func (name connector) Connect(context.Context) (driver.Conn, error) {
+func (name connector) Connect(ctx context.Context) (driver.Conn, error) {
 	opened, err := name.Driver().Open(string(name))
 	if err != nil {
 		return nil, err
@@ -27,7 +27,12 @@ func (name connector) Connect(context.Context) (driver.Conn, error) {
 	if !ok {
 		return nil, errors.Join(fmt.Errorf("the SQLite driver's %T lacks a method", opened), opened.Close())
 	}
-	return &cachingConn{plainConn: plain, idle: map[string]statement{}}, nil
+	conn := &cachingConn{plainConn: plain, idle: map[string]statement{}}
+	// Without this, every earlier version of a buyer's data would stay in the file's free space.
+	if _, err := conn.ExecContext(ctx, `PRAGMA secure_delete = ON`, nil); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
 }
 
 type plainConn interface {
