@@ -20,6 +20,7 @@ const (
 	OpNotify       Operation = "webhook"
 	OpAcknowledge  Operation = "callback"
 	OpRecordRefund Operation = "record_refund"
+	OpAddNote      Operation = "add_note"
 	OpIssuePix     Operation = "issue_pix"
 	OpChargeCard   Operation = "charge_card"
 	OpSearch       Operation = "search"
@@ -76,6 +77,7 @@ type Abilities struct {
 	Notifier       Notifier
 	Acknowledger   Acknowledger
 	RefundRecorder RefundRecorder
+	NoteAdder      NoteAdder
 	PixIssuer      PixIssuer
 	CardCharger    CardCharger
 	Searcher       Searcher
@@ -104,6 +106,7 @@ func AbilitiesOf(shop Shop) Abilities {
 		Notifier:       ability[Notifier](shop, traits, OpNotify),
 		Acknowledger:   ability[Acknowledger](shop, traits, OpAcknowledge),
 		RefundRecorder: ability[RefundRecorder](shop, traits, OpRecordRefund),
+		NoteAdder:      ability[NoteAdder](shop, traits, OpAddNote),
 		PixIssuer:      ability[PixIssuer](shop, traits, OpIssuePix),
 		CardCharger:    ability[CardCharger](shop, traits, OpChargeCard),
 		Searcher:       ability[Searcher](shop, traits, OpSearch),

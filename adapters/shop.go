@@ -11,6 +11,7 @@ package adapters
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"time"
@@ -84,6 +85,9 @@ type Finder interface {
 	Find(ctx context.Context, purchase Purchase) (order commerce.ShopOrder, found bool, err error)
 }
 
+// ErrPlacedTwice is wrapped by the failure of a Find that sees several orders with the Reference.
+var ErrPlacedTwice = errors.New("the order was placed more than once")
+
 // PaymentMarker tells the shop of a payment.
 type PaymentMarker interface {
 	// MarkPaid records the purchase's Payment on its order. It is repeated until
@@ -120,6 +124,8 @@ type Notification struct {
 	Header http.Header
 	Query  url.Values
 	Body   []byte
+	// RequestID is for the request_id of a log line.
+	RequestID string
 }
 
 // Notifier understands the shop's webhooks. They only make the gateway read an

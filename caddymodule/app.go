@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/caddyserver/caddy/v2"
-
+	"github.com/caddyserver/caddy/v2/modules/caddyevents"
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 
 	"github.com/caddybcp/caddy-bcp/config"
@@ -34,6 +34,10 @@ type App struct {
 
 	// Discovery bounds the fetching of platform profiles.
 	Discovery config.Discovery `json:"discovery,omitzero"`
+
+	// ctx makes the app the origin of its events.
+	ctx    caddy.Context
+	events *caddyevents.App
 
 	shops []gateway.Shop
 	// configs tells a shop that is declared twice from two shops with one id.
@@ -60,8 +64,11 @@ func (*App) CaddyModule() caddy.ModuleInfo {
 
 // Provision checks the settings. It opens nothing, since `caddy validate` runs it
 // beside a live server.
-func (a *App) Provision(caddy.Context) (err error) {
+func (a *App) Provision(ctx caddy.Context) (err error) {
 	a.started, a.configs = make(chan struct{}), map[string]string{}
+	if err := a.provisionWatching(ctx); err != nil {
+		return err
+	}
 	if a.Discovery, err = a.Discovery.Resolve(); err != nil {
 		return err
 	}

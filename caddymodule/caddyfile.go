@@ -57,7 +57,7 @@ func parseGlobalOption(d *caddyfile.Dispenser, earlier any) (any, error) {
 
 // loadedLater are the settings that can still fail once the Caddyfile is adapted,
 // since they name secrets or files.
-var loadedLater = []string{"shop", "pix", "cards", "pix_discount", "origin", "platforms", "oauth", "identity_linking", "extensions", "rules", "eligibility", "pages", "acp", "ap2"}
+var loadedLater = []string{"shop", "pix", "cards", "pix_discount", "origin", "platforms", "oauth", "identity_linking", "extensions", "rules", "eligibility", "pages", "acp", "ap2", "alerts"}
 
 func parseDirective(helper httpcaddyfile.Helper) (caddyhttp.MiddlewareHandler, error) {
 	helper.Next()
@@ -112,6 +112,10 @@ func (h *Handler) settings(p *parser) settings {
 			"color":         p.color(&h.Pages.Color),
 			"templates":     list(p, &h.Pages.Templates),
 			"embed_origins": list(p, &h.Pages.EmbedOrigins),
+		}),
+		"alerts": p.block(settings{
+			"webhook_url": p.text(&h.Alerts.WebhookURL),
+			"secret":      p.text(&h.Alerts.Secret),
 		}),
 		"origin": p.block(settings{
 			"address": p.text(&h.Origin.Address),

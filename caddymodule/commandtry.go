@@ -27,6 +27,7 @@ here), or a --mapping or --preset with its --url and settings.
   mark_paid [ORDER]           tells of a made-up Pix; needs --write
   cancel [ORDER]              needs --write
   record_refund [ORDER]       needs --write, and a refund in --input
+  add_note [ORDER]            needs --write, and a note in --input
   issue_pix [ORDER]           gets the shop's own charge; needs --write
   charge_card [ORDER]         needs --write, and a card in --input
   search [WORD...]            shows the shop's pages, before the gateway filters them

@@ -14,6 +14,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
+	"github.com/caddybcp/caddy-bcp/internal/trail"
 )
 
 func init() {
@@ -71,7 +72,8 @@ func (h *Handler) Provision(ctx caddy.Context) (err error) {
 
 // load makes the shop of resolved settings, which reaches nothing but what it is lent.
 func (h *Handler) load(ctx caddy.Context, lent host.Host) (shop gateway.Shop, _ error) {
-	shop = gateway.Shop{Config: h.Shop, Host: lent, Logger: lent.Logger}
+	lent.Logger = trail.Logger(lent.Logger)
+	shop = gateway.Shop{Config: h.Shop, Host: lent, Logger: lent.Logger, Announce: announce}
 	if h.AdapterRaw == nil {
 		return shop, h.located("bcp", errNoShop)
 	}

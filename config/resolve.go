@@ -26,6 +26,7 @@ func (s Shop) Resolve() (Shop, error) {
 	c.withdrawal(&s.Withdrawal)
 	c.pages(&s)
 	c.limits(&s)
+	c.alerts(s.Alerts)
 	c.access(&s)
 	c.policy(s.Policy)
 	c.payments(s.Payments)

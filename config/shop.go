@@ -65,6 +65,7 @@ type Shop struct {
 	// Its draft takes the date of each build of its site as its version.
 	Versions []string `json:"versions,omitempty"`
 
+	Alerts    Alerts    `json:"alerts,omitzero"`
 	Origin    Origin    `json:"origin,omitzero"`
 	Calls     Calls     `json:"calls,omitzero"`
 	Catalog   Catalog   `json:"catalog,omitzero"`

@@ -40,6 +40,7 @@ func (h Host) NewShopClient(base *url.URL) *Client {
 			}
 			request = request.Clone(request.Context())
 			request.Host = cmp.Or(origin.Host, request.Host)
+			passTraceOn(request)
 			for name, values := range origin.Header {
 				request.Header[name] = values
 			}

@@ -40,6 +40,7 @@ type order struct {
 	draft    string
 	handOver string
 	refunds  []string
+	memos    []string
 }
 
 // model is an adapter with every ability. The work of each request travels in its
@@ -79,6 +80,7 @@ func (w *world) subject() adaptertest.Subject {
 		Orders:  func() (int, error) { return len(w.orders), nil },
 		Stock:   func() (int, error) { return w.stock, nil },
 		Refunds: func(id string) (int, error) { return len(w.order(id).refunds), nil },
+		Notes:   func(id string) ([]string, error) { return w.order(id).memos, nil },
 		Cart: func(handOver adapters.HandOver) ([]commerce.Item, error) {
 			i, err := strconv.Atoi(handOver.Cookies[0].Value)
 			return w.carts[i], err
@@ -252,6 +254,18 @@ func (m *model) RecordRefund(ctx context.Context, p adapters.Purchase, refund co
 	return m.send(ctx, refund, func() {
 		if o := m.order(p.OrderID); m.bug == "notes a refund twice" || !strings.Contains(fmt.Sprint(o.refunds), refund.ID) {
 			o.refunds = append(o.refunds, refund.ID)
+		}
+	})
+}
+
+func (m *model) AddNote(ctx context.Context, p adapters.Purchase, note adapters.Note) error {
+	return m.send(ctx, note, func() {
+		o := m.order(p.OrderID)
+		if m.bug == "adds a note twice" || !strings.Contains(fmt.Sprint(o.memos), note.ID) {
+			o.memos = append(o.memos, note.Text)
+		}
+		if m.bug == "shows the buyer a note" {
+			o.Notes = o.memos
 		}
 	})
 }

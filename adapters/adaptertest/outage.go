@@ -68,6 +68,9 @@ func (t *trial) operations() []operation {
 	add(adapters.OpRecordRefund, shop.RefundRecorder != nil, func(ctx context.Context) error {
 		return shop.RefundRecorder.RecordRefund(ctx, paid(), newRefund())
 	})
+	add(adapters.OpAddNote, shop.NoteAdder != nil, func(ctx context.Context) error {
+		return shop.NoteAdder.AddNote(ctx, placed.copy().Purchase, newNote())
+	})
 	return list
 }
 

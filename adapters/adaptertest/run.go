@@ -30,6 +30,7 @@ var checks = []check{
 	{"cancel", checkCancel},
 	{"cancel_interrupted", checkCancelInterrupted},
 	{"record_refund", checkRecordRefund},
+	{"add_note", checkAddNote},
 	{"outages", checkOutages},
 	{"deadlines", checkDeadlines},
 	{"discretion", checkDiscretion},

@@ -57,6 +57,8 @@ type Subject struct {
 	Stock func() (int, error)
 	// Refunds counts the refunds that are noted on an order.
 	Refunds func(orderID string) (int, error)
+	// Notes lists the texts of an order's notes, private ones too.
+	Notes func(orderID string) ([]string, error)
 	// Cart follows a hand-over as a new browser would, and lists what is in the cart.
 	Cart func(adapters.HandOver) ([]commerce.Item, error)
 	// Buy follows a hand-over as a new browser would, and makes an unpaid order of the

@@ -83,6 +83,8 @@ func TestEachCheckCatchesItsBugs(t *testing.T) {
 		{"cancel", "cancels twice, and cannot read", "the stock has changed by 1"},
 		{"cancel_interrupted", "restocks after cancelling", "the stock has changed by -1"},
 		{"record_refund", "notes a refund twice", "the number of refunds has changed by 2"},
+		{"add_note", "adds a note twice", "the order has it 2 times"},
+		{"add_note", "shows the buyer a note", "among those for the buyer"},
 		{"outages", "is never sure", "unreachable: the failure's kind"},
 		{"outages", "drops Retry-After", "RetryAfter is 0s"},
 		{"outages", "takes a firewall for a refusal", "403: the failure's kind"},

@@ -55,7 +55,7 @@ func compileCatalog(root source.Node, name adapters.Operation, api *steps.API, s
 	return operation
 }
 
-func (o *catalogOperation) products(variables expression.Variables) ([]commerce.Product, error) {
+func (o *catalogOperation) products(ctx context.Context, variables expression.Variables) ([]commerce.Product, error) {
 	result, err := o.result.Value(variables)
 	if err != nil {
 		return nil, unusable(o.name, commerce.Misconfigured, err)
@@ -64,7 +64,7 @@ func (o *catalogOperation) products(variables expression.Variables) ([]commerce.
 	if err != nil {
 		return nil, unusable(o.name, commerce.Misconfigured, o.Errorf("%w", err))
 	}
-	products, err := o.reader.readAll(list)
+	products, err := o.reader.readAll(ctx, list)
 	if err != nil {
 		return nil, unusable(o.name, commerce.Misconfigured, err)
 	}
@@ -96,7 +96,7 @@ func (s *Shop) Search(ctx context.Context, query adapters.Query) (adapters.Page,
 			return adapters.Page{}, unusable(adapters.OpSearch, commerce.Misconfigured, err)
 		}
 	}
-	if page.Products, err = s.search.products(result.Variables); err != nil {
+	if page.Products, err = s.search.products(ctx, result.Variables); err != nil {
 		return adapters.Page{}, err
 	}
 	return page, nil
@@ -120,7 +120,7 @@ func (s *Shop) Products(ctx context.Context, ids []string) ([]commerce.Product, 
 		}
 		return nil, err
 	}
-	products, err := s.lookup.products(result.Variables)
+	products, err := s.lookup.products(ctx, result.Variables)
 	// A shop that ignores a filter, or reads "7x" as 7, lists what nobody asked for.
 	return without(products, func(product commerce.Product) bool { return !isNamed(product, ids) }), err
 }

@@ -20,7 +20,7 @@ const formatVersion = "1"
 var optionalOperations = []adapters.Operation{
 	adapters.OpPlace, adapters.OpFind, adapters.OpMarkPaid, adapters.OpCancel, adapters.OpOrder, adapters.OpNotify,
 	adapters.OpRecordRefund, adapters.OpSearch, adapters.OpLookup, adapters.OpHandOver, adapters.OpAcknowledge,
-	adapters.OpIssuePix, adapters.OpChargeCard, adapters.OpFindHandOver,
+	adapters.OpIssuePix, adapters.OpChargeCard, adapters.OpFindHandOver, adapters.OpAddNote,
 }
 
 func compile(file *source.File, base *url.URL, given map[string]string, h host.Host) (*Shop, error) {
@@ -32,7 +32,7 @@ func compile(file *source.File, base *url.URL, given map[string]string, h host.H
 	root.Only("mapping", "settings", "requires", "coupons", "shipping", "settling_time", "emails_buyer", "cancels_paid",
 		"charset", "time_zone", "namespaces", "headers", "auth", "errors",
 		"quote", "shop_order", "place", "find", "mark_paid", "cancel", "record_refund", "order", "webhook", "callback",
-		"issue_pix", "charge_card",
+		"add_note", "issue_pix", "charge_card",
 		"product", "search", "lookup", "hand_over", "find_handed_over", "extends", "without")
 	isSecret := declareSettings(root.Get("settings"))
 	settings, err := bindSettings(root.Get("settings"), isSecret, given, h)
@@ -65,6 +65,7 @@ func compile(file *source.File, base *url.URL, given map[string]string, h host.H
 	shop.cancel = orders.compile(adapters.OpCancel)
 	shop.order = orders.compile(adapters.OpOrder)
 	shop.refund = orders.compile(adapters.OpRecordRefund)
+	shop.note = orders.compile(adapters.OpAddNote)
 	shop.pix = compilePayment(orders, adapters.OpIssuePix, shopPixFields)
 	shop.card = compilePayment(orders, adapters.OpChargeCard, challengeFields)
 	shop.webhook = compileWebhook(root.Get("webhook"), api, scope, settings, h.Logger)

@@ -171,6 +171,7 @@ func TestDemoKeepsTheContract(t *testing.T) {
 		Secrets:       []string{secret, demoSettings["webhook_secret"]},
 		Orders:        func() (int, error) { return len(backend.Orders()), nil },
 		Stock:         func() (int, error) { return int(backend.Stock("cafe-500g")), nil },
+		Notes:         func(orderID string) ([]string, error) { return backend.Memos(orderID), nil },
 		Cart: func(handOver adapters.HandOver) (items []commerce.Item, _ error) {
 			for _, row := range regexp.MustCompile(`<tr id="(.+?)"><td>.+?</td><td>(\d+)<`).FindAllStringSubmatch(get(handOver.URL), -1) {
 				quantity, _ := strconv.Atoi(row[2])

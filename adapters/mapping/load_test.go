@@ -197,7 +197,8 @@ func TestTraits(t *testing.T) {
 	equal(t, "traits", shop.Traits(), adapters.Traits{
 		Requires: []commerce.Field{commerce.FieldTaxID, commerce.FieldDistrict}, NoCoupons: true, NoShipping: true, SettlingTime: 30 * time.Second,
 		Lacks: []adapters.Operation{adapters.OpFind, adapters.OpMarkPaid, adapters.OpCancel, adapters.OpOrder, adapters.OpNotify,
-			adapters.OpRecordRefund, adapters.OpSearch, adapters.OpLookup, adapters.OpHandOver, adapters.OpAcknowledge, adapters.OpIssuePix, adapters.OpChargeCard, adapters.OpFindHandOver},
+			adapters.OpRecordRefund, adapters.OpSearch, adapters.OpLookup, adapters.OpHandOver, adapters.OpAcknowledge, adapters.OpIssuePix, adapters.OpChargeCard, adapters.OpFindHandOver,
+			adapters.OpAddNote},
 		EmailsBuyer: true,
 	})
 	failsAs(t, shop.Cancel(t.Context(), somePurchase()), commerce.Misconfigured)

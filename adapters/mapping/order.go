@@ -2,6 +2,8 @@ package mapping
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/expr-lang/expr/types"
 
@@ -13,7 +15,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 )
 
-// orderOperation is place, find, find_handed_over, mark_paid, cancel, record_refund or order.
+// orderOperation is place, find, find_handed_over, mark_paid, cancel, record_refund, add_note or order.
 type orderOperation struct {
 	name adapters.Operation
 	// sequence is nil if the file omits the operation.
@@ -36,7 +38,7 @@ func (c *orderCompiler) compile(name adapters.Operation) *orderOperation {
 	if !node.Present() {
 		return operation
 	}
-	follows := name == adapters.OpFindHandOver || name == adapters.OpOrder
+	follows := name == adapters.OpFindHandOver || name == adapters.OpOrder || name == adapters.OpAddNote
 	if !c.root.Get("place").Present() && (!follows || !c.root.Get("find_handed_over").Present()) {
 		node.Fail("%s is of no use without place", name)
 	}
@@ -56,6 +58,9 @@ func (c *orderCompiler) compile(name adapters.Operation) *orderOperation {
 	}
 	if name == adapters.OpRecordRefund {
 		scope = scope.WithMoney("refund", typeOf(refundObject(commerce.Refund{})))
+	}
+	if name == adapters.OpAddNote {
+		scope = scope.With("note", typeOf(noteObject(adapters.Note{})))
 	}
 	if purpose == steps.Changing && name != adapters.OpPlace {
 		node.Only("steps")
@@ -143,13 +148,24 @@ func (o *orderOperation) onlyOrder(variables expression.Variables, reference str
 	// A shop that ignores a filter lists other people's orders, and maybe only
 	// their first page. That proves neither presence nor absence.
 	if len(orders) > 1 {
-		return order, false, o.result.Errorf("%d orders are listed, where at most one can carry the reference", len(orders))
+		err = o.result.Errorf("%d orders are listed, where at most one can carry the reference", len(orders))
+		if o.allCarry(reference, orders, variables) {
+			err = fmt.Errorf("%w: %w", adapters.ErrPlacedTwice, err)
+		}
+		return order, false, err
 	}
 	order, err = o.reader.read(orders[0], variables)
 	if err == nil && o.reader.reference.Present() && order.reference != reference {
 		err = o.reader.reference.Errorf("the order that was found does not carry the purchase's reference")
 	}
 	return order, err == nil, err
+}
+
+func (o *orderOperation) allCarry(reference string, orders []any, variables expression.Variables) bool {
+	return !slices.ContainsFunc(orders, func(listed any) bool {
+		order, err := o.reader.read(listed, variables)
+		return err != nil || order.reference != reference
+	})
 }
 
 // MarkPaid implements [adapters.PaymentMarker].
@@ -167,5 +183,11 @@ func (s *Shop) Cancel(ctx context.Context, purchase adapters.Purchase) error {
 // RecordRefund implements [adapters.RefundRecorder].
 func (s *Shop) RecordRefund(ctx context.Context, purchase adapters.Purchase, refund commerce.Refund) error {
 	_, err := s.refund.run(ctx, purchaseVariables(purchase).With("refund", refundObject(refund)), purchase.State)
+	return err
+}
+
+// AddNote implements [adapters.NoteAdder].
+func (s *Shop) AddNote(ctx context.Context, purchase adapters.Purchase, note adapters.Note) error {
+	_, err := s.note.run(ctx, purchaseVariables(purchase).With("note", noteObject(note)), purchase.State)
 	return err
 }

@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"slices"
 	"sync/atomic"
@@ -72,7 +73,7 @@ func compileProduct(node source.Node, scope expression.Scope, settings expressio
 
 // readAll leaves out the products that are hidden, repeated or malformed. If all
 // are malformed the fault is the mapping's, unless it is one and others were read before.
-func (r *productReader) readAll(list []any) (products []commerce.Product, _ error) {
+func (r *productReader) readAll(ctx context.Context, list []any) (products []commerce.Product, _ error) {
 	var faults []error
 	seen := map[string]bool{}
 	for _, entry := range list {
@@ -90,7 +91,7 @@ func (r *productReader) readAll(list []any) (products []commerce.Product, _ erro
 		return nil, faults[0]
 	}
 	if len(faults) > 0 {
-		r.logger.Warn("products that cannot be read are left out", "count", len(faults), "first", faults[0])
+		r.logger.WarnContext(ctx, "products that cannot be read are left out", "count", len(faults), "first", faults[0])
 	}
 	return products, nil
 }

@@ -36,6 +36,7 @@ type Shop struct {
 	pay        *orderOperation
 	cancel     *orderOperation
 	refund     *orderOperation
+	note       *orderOperation
 	pix        paymentOperation[adapters.ShopPix]
 	card       paymentOperation[commerce.Challenge]
 	webhook    *webhook
@@ -56,6 +57,7 @@ var _ interface {
 	adapters.Notifier
 	adapters.Acknowledger
 	adapters.RefundRecorder
+	adapters.NoteAdder
 	adapters.PixIssuer
 	adapters.CardCharger
 	adapters.Searcher

@@ -102,6 +102,8 @@ func refundObject(refund commerce.Refund) object {
 	return object{"id": refund.ID, "amount": refund.Amount, "reason": value.Optional(refund.Reason)}
 }
 
+func noteObject(note adapters.Note) object { return object{"id": note.ID, "text": note.Text} }
+
 func cardObject(charge adapters.CardCharge) object {
 	card := texts(map[string]string{"token_type": charge.TokenType, "brand": charge.Brand, "return_url": charge.ReturnURL})
 	card["installments"] = charge.Installments

@@ -82,7 +82,7 @@ func (s *Shop) ChangedOrders(notification adapters.Notification) ([]string, erro
 	ids, err := expression.As(w.orders, variables, orderIDs)
 	if err != nil {
 		// It is authentic, and polling will find what it was about.
-		w.logger.Warn("the shop's webhook could not be read", "error", err)
+		w.logger.Warn("the shop's webhook could not be read", "request_id", notification.RequestID, "error", err)
 		return nil, nil
 	}
 	return ids, nil

@@ -1,6 +1,7 @@
 package woocommerce_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
@@ -31,6 +32,14 @@ func TestContract(t *testing.T) {
 				var refunds []object
 				err := r.Try("GET", "orders/"+id+"/refunds?per_page=100", nil, &refunds)
 				return len(refunds), err
+			},
+			Notes: func(id string) (texts []string, _ error) {
+				var notes []object
+				err := r.Try("GET", "orders/"+id+"/notes", nil, &notes)
+				for _, note := range notes {
+					texts = append(texts, fmt.Sprint(note["note"]))
+				}
+				return texts, err
 			},
 			Cart: func(handOver adapters.HandOver) ([]commerce.Item, error) {
 				return r.Browser().Follow(r.Home, handOver).Cart().Items, nil

@@ -48,7 +48,7 @@ func (s *Shop) discard(ctx context.Context, draft order) {
 	c := change(http.MethodDelete, orderRoute(idText(draft.ID)), nil)
 	c.query = url.Values{"force": {"true"}, "_fields": {"id"}}
 	if err := s.api.do(ctx, c, &struct{}{}); err != nil {
-		s.host.Logger.Warn("a draft order is left for the shop to delete", "shop_order", draft.ID, "error", err)
+		s.host.Logger.WarnContext(ctx, "a draft order is left for the shop to delete", "shop_order", draft.ID, "error", err)
 	}
 }
 

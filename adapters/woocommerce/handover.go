@@ -46,7 +46,7 @@ func (s *Shop) OpenCart(ctx context.Context, basket commerce.Basket) (adapters.H
 		var whole bool
 		if query, whole = front.addToCart(quote.Items); !whole {
 			page = front.cartPage
-			s.host.Logger.Warn("a buyer was handed over with only a part of the cart: update WooCommerce to 10.0, " +
+			s.host.Logger.WarnContext(ctx, "a buyer was handed over with only a part of the cart: update WooCommerce to 10.0, "+
 				"serve the gateway under the shop's domain, or make a grouped product, which may stay a draft")
 		}
 	}

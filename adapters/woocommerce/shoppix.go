@@ -92,7 +92,7 @@ func (s *Shop) checkOut(ctx context.Context, purchase adapters.Purchase, p *plac
 	case o.Status == statusDraft:
 		err = fmt.Errorf("the shop has checked out another order than draft %d", o.ID)
 	case said != nil && s.pixCode(o) == "":
-		s.host.Logger.Warn("the shop's payment method has declined an order", "shop_order", o.ID, "error", said)
+		s.host.Logger.WarnContext(ctx, "the shop's payment method has declined an order", "shop_order", o.ID, "error", said)
 		p.Declined = true
 		err = p.save(ctx, purchase.State, s.host.Now())
 	case o.Status == statusPending || (o.Status == statusOnHold && p.Account != 0):

@@ -41,7 +41,7 @@ func (s *Shop) keepIfInStock(ctx context.Context, purchase adapters.Purchase, p 
 		p.Oversold = p.Oversold || units < 0
 	}
 	if p.Oversold {
-		s.host.Logger.Warn("cancelling an order whose last units went to another buyer", "shop_order", o.ID)
+		s.host.Logger.WarnContext(ctx, "cancelling an order whose last units went to another buyer", "shop_order", o.ID)
 		if err := p.save(ctx, purchase.State, s.host.Now()); err != nil {
 			return commerce.ShopOrder{}, err
 		}

@@ -69,7 +69,7 @@ func (s *Shop) tendWebhooks(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	if err := s.registerWebhooks(ctx); err != nil {
-		s.host.Logger.Warn("the shop's webhooks could not be registered, so orders are only polled; trying again in an hour", "error", err)
+		s.host.Logger.WarnContext(ctx, "the shop's webhooks could not be registered, so orders are only polled; trying again in an hour", "error", err)
 	}
 }
 

@@ -121,6 +121,14 @@ record_refund: # The shop would note a refund twice, so look first.
       post: /api/pedidos/$(order_id)/estornos
       form: {codigo: $(refund.id), valor: $(to_decimal(refund.amount))}
 
+add_note: # Tells the merchant of stuck money. Buyers never see a recado.
+  steps:
+    - {name: look, get: /api/pedidos/$(order_id)}
+    - name: note
+      when: $(note.text not in (steps.look.body.pedido.recados ?? []))
+      post: /api/pedidos/$(order_id)/recados
+      form: {texto: $(note.text)}
+
 charge_card: # For `card shop`: the shop's own gateway takes the token.
   steps:
     - name: charge

@@ -55,11 +55,11 @@ func ask[T any](ctx context.Context, c *Catalog, operation adapters.Operation, k
 		if err == nil || commerce.FailureOf(err).Kind == commerce.Refused {
 			return answer, nil
 		}
-		failure, log := commerce.FailureOf(err), c.logger.Warn
+		failure, log := commerce.FailureOf(err), c.logger.WarnContext
 		if failure.Kind == commerce.Misconfigured {
-			log = c.logger.Error
+			log = c.logger.ErrorContext
 		}
-		log("call failed", "error", "shop: "+string(operation)+": "+failure.Error())
+		log(ctx, "call failed", "error", "shop: "+string(operation)+": "+failure.Error())
 		return nil, failure
 	})
 	select {
@@ -83,10 +83,10 @@ func contained(call func() error) (err error) {
 }
 
 // fit drops what cannot be shown, so that one broken product hides no other.
-func (c *Catalog) fit(products []commerce.Product) (fit []commerce.Product) {
+func (c *Catalog) fit(ctx context.Context, products []commerce.Product) (fit []commerce.Product) {
 	for _, product := range products {
 		if err := product.Check(); err != nil {
-			c.logger.Warn("a product is left out of the catalog", "error", err)
+			c.logger.WarnContext(ctx, "a product is left out of the catalog", "error", err)
 		} else {
 			fit = append(fit, product)
 		}

@@ -80,7 +80,7 @@ func (c *Catalog) named(ctx context.Context, ids []string) (map[string]adapters.
 		if err != nil {
 			return nil, err
 		}
-		products = c.fit(products)
+		products = c.fit(ctx, products)
 		byID, byKey := map[string]adapters.Page{}, map[string]adapters.Page{}
 		for _, id := range unknown {
 			byID[id] = adapters.Page{Products: namedBy(id, products)}

@@ -75,7 +75,7 @@ func (c *Catalog) matches(ctx context.Context, query adapters.Query, identity st
 		if err != nil {
 			return adapters.Page{}, err
 		}
-		page.Products = sift(c.fit(page.Products), query, page.Matched)
+		page.Products = sift(c.fit(ctx, page.Products), query, page.Matched)
 		c.cache.put(map[string]adapters.Page{key: page}, c.lifetime)
 		return page, nil
 	})

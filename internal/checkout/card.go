@@ -138,7 +138,7 @@ func (r *run) followCard(a *store.Attempt, charge psp.Charge, readAt time.Time) 
 	}
 	switch {
 	case charge.Challenge.URL != "" && !isWebAddress(charge.Challenge.URL):
-		r.Logger.Error("a card's challenge is not at a web address", "checkout", r.c.ID)
+		r.Logger.ErrorContext(r.ctx, "a card's challenge is not at a web address", "checkout", r.c.ID)
 		r.end(a, cardNotCharged)
 	case charge.Challenge.URL != "":
 		a.ChargeState, a.Card.UnsureUntil = store.Exists, time.Time{}

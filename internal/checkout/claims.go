@@ -87,7 +87,7 @@ func (r *run) reviewClaims(v *review, offered []commerce.Grant, sale policy.Sale
 		grant := offered[i]
 		var err error
 		if grant.Verified, err = r.Policy.Verifies(claim, sale); err != nil {
-			r.Logger.Error("a rule cannot be applied", "checkout", r.c.ID, "error", err)
+			r.Logger.ErrorContext(r.ctx, "a rule cannot be applied", "checkout", r.c.ID, "error", err)
 		}
 		grants = append(grants, grant)
 		v.add(claimAccepted(grant))
@@ -96,7 +96,7 @@ func (r *run) reviewClaims(v *review, offered []commerce.Grant, sale policy.Sale
 		switch {
 		case grant.Claim != "":
 		case hasCoupon(declined, grant.Coupon):
-			r.Logger.Warn("the shop declined the coupon of pix_discount", "checkout", r.c.ID)
+			r.Logger.WarnContext(r.ctx, "the shop declined the coupon of pix_discount", "checkout", r.c.ID)
 		default:
 			grants = append(grants, grant)
 		}

@@ -40,7 +40,7 @@ func (r *run) withNews(events []commerce.OrderEvent, order commerce.ShopOrder) [
 		}
 	}
 	for _, note := range order.Notes[:min(len(order.Notes), mostNotes)] {
-		if note = fmt.Sprintf("%.*s", longestNote, storable(note)); note != "" {
+		if note = fmt.Sprintf("%.*s", longestNote, storable(note)); note != "" && !isForMerchant(note) {
 			add(commerce.OrderEvent{Note: note}, func(e commerce.OrderEvent) bool { return e.Note == note })
 		}
 	}
@@ -50,7 +50,7 @@ func (r *run) withNews(events []commerce.OrderEvent, order commerce.ShopOrder) [
 		invoice.DANFEURL, invoice.XMLURL, invoice.IssuedAt = storable(invoice.DANFEURL), storable(invoice.XMLURL), toSecond(invoice.IssuedAt)
 		add(commerce.OrderEvent{Invoice: invoice}, func(e commerce.OrderEvent) bool { return e.Invoice.AccessKey != "" })
 	case invoice.AccessKey != "":
-		r.Logger.Warn("an order's NF-e key does not have 44 digits, and is not passed on", "checkout", r.c.ID, "shop_order", order.ID)
+		r.Logger.WarnContext(r.ctx, "an order's NF-e key does not have 44 digits, and is not passed on", "checkout", r.c.ID, "shop_order", order.ID)
 	}
 	for _, back := range order.Returns {
 		back.ID, back.Reason, back.ShippingCode, back.Carrier = storable(back.ID), storable(back.Reason), storable(back.ShippingCode), storable(back.Carrier)

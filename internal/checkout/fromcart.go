@@ -58,7 +58,7 @@ func (e *Engine) CreateFromCart(ctx context.Context, request Request, cartID str
 		slices.Equal(commerce.ItemsOf(after.Terms.Lines), commerce.ItemsOf(held.Lines)) {
 		cart.c.Cart.Edited, cart.c.Terms.Extras.Signals = false, nil
 		if err := cart.save(); err != nil {
-			e.Logger.Warn("a cart will not follow its checkout", "cart", cartID, "error", err)
+			e.Logger.WarnContext(ctx, "a cart will not follow its checkout", "cart", cartID, "error", err)
 		}
 	}
 	return reply, err

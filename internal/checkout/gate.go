@@ -53,7 +53,7 @@ func (r *run) gate(terms commerce.Terms, change commerce.Change, completing bool
 		return nil
 	}
 	if errors.Is(err, store.ErrOverBudget) {
-		r.Logger.Warn("a limit on attempts sent a buyer to the shop's own checkout", "checkout", r.c.ID, "limit", err.Error())
+		r.Logger.WarnContext(r.ctx, "a limit on attempts sent a buyer to the shop's own checkout", "checkout", r.c.ID, "limit", err.Error())
 		r.c.Problems = append(r.c.Problems, limitReached)
 		return nil
 	}

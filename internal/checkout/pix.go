@@ -34,7 +34,7 @@ func (r *run) issuePix(a *store.Attempt) (err error) {
 	if failedAs(err, commerce.Refused) {
 		// A refusal with no word for the buyer will meet every buyer.
 		if reasonOf(err) == "" {
-			r.Logger.Error("no usable Pix charge was issued", "checkout", r.c.ID, "error", err.Error())
+			r.Logger.ErrorContext(r.ctx, "no usable Pix charge was issued", "checkout", r.c.ID, "error", err.Error())
 		}
 		r.end(a, chargeFailed)
 		return nil

@@ -78,7 +78,7 @@ func (r *run) reviewSale(review *review, terms commerce.Terms, sale policy.Sale,
 	}
 	verdict, err := r.Policy.Judge(sale)
 	if err != nil {
-		r.Logger.Error("a rule cannot be applied", "checkout", r.c.ID, "error", err)
+		r.Logger.ErrorContext(r.ctx, "a rule cannot be applied", "checkout", r.c.ID, "error", err)
 	}
 	if terms.NeedsApproval {
 		verdict.Problems = append(verdict.Problems, approvalPending)

@@ -32,7 +32,7 @@ func (r *run) addRefund(a *store.Attempt, refund *store.Refund) {
 	refund.Status, refund.CreatedAt, refund.Schedule = store.RefundPending, now, store.Schedule{DueAt: now}
 	a.Refunds = append(a.Refunds, refund)
 	r.tellOfRefund(a, refund)
-	r.Logger.Warn("refunding a payment", "checkout", r.c.ID, "reference", a.Reference, "amount", int64(refund.Amount), "reason", refund.Reason)
+	r.Logger.WarnContext(r.ctx, "refunding a payment", "checkout", r.c.ID, "reference", a.Reference, "amount", int64(refund.Amount), "reason", refund.Reason)
 }
 
 // ofOrder reports whether a refund is of the money that bought the order.

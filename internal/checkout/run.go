@@ -94,7 +94,7 @@ func (r *run) finish(claim *store.Claim) error {
 // runs out by itself.
 func (r *run) abandon() {
 	if err := r.Store.Release(context.WithoutCancel(r.ctx), r.c); err != nil {
-		r.Logger.Warn("could not release a checkout", "checkout", r.c.ID, "error", err)
+		r.Logger.WarnContext(r.ctx, "could not release a checkout", "checkout", r.c.ID, "error", err)
 	}
 }
 
@@ -111,7 +111,7 @@ func (r *run) commit(commit store.Commit) error {
 	}
 	for _, attention := range commit.Attention {
 		if !attention.Resolved && !attention.Known {
-			attention.Log(r.Logger)
+			attention.LogContext(r.ctx, r.Logger)
 		}
 	}
 	r.pending, r.leaseUntil = store.Commit{}, commit.LeaseUntil
@@ -157,14 +157,14 @@ func (r *run) call(party Party, operation string, do func(context.Context) error
 }
 
 func (r *run) logFailure(failure *CallError) {
-	log := r.Logger.Warn
+	log := r.Logger.WarnContext
 	switch failure.Kind {
 	case commerce.Misconfigured:
-		log = r.Logger.Error
+		log = r.Logger.ErrorContext
 	case commerce.Refused:
-		log = r.Logger.Info
+		log = r.Logger.InfoContext
 	}
-	log("call failed", "checkout", r.c.ID, "error", failure.Error())
+	log(r.ctx, "call failed", "checkout", r.c.ID, "error", failure.Error())
 }
 
 // raise asks for the operator's attention, with the next commit.

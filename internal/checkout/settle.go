@@ -109,5 +109,5 @@ func (r *run) settle(a *store.Attempt, order commerce.ShopOrder) {
 	a.Returned = 0
 	r.countReturned(a, returned, false)
 	r.follow(a, order)
-	r.Logger.Info("order paid", "checkout", r.c.ID, "reference", a.Reference, "shop_order", a.ShopOrderID, "amount", int64(a.Amount))
+	r.Logger.InfoContext(r.ctx, "order paid", "checkout", r.c.ID, "reference", a.Reference, "shop_order", a.ShopOrderID, "amount", int64(a.Amount))
 }

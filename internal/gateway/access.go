@@ -89,7 +89,7 @@ func (g *Gateway) publishResourceMetadata(shop Shop) error {
 func (g *Gateway) relayProviderMetadata(w http.ResponseWriter, r *http.Request) {
 	body, err := g.common.Authenticator.Policy.ProviderMetadata(r.Context())
 	if err != nil {
-		g.fail(w, err)
+		g.fail(w, r, err)
 		return
 	}
 	g.serveDocument(w, r, documentOf(body))

@@ -44,7 +44,7 @@ func (g *Gateway) serveDocument(w http.ResponseWriter, r *http.Request, publishe
 	header := w.Header()
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		header.Set("Allow", "GET, HEAD")
-		g.fail(w, protocol.Errorf(protocol.MethodNotAllowed, "This path takes GET."))
+		g.fail(w, r, protocol.Errorf(protocol.MethodNotAllowed, "This path takes GET."))
 		return
 	}
 	header.Set("Content-Type", "application/json")

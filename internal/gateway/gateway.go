@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/alert"
 	"github.com/caddybcp/caddy-bcp/internal/auth"
 	"github.com/caddybcp/caddy-bcp/internal/catalog"
 	"github.com/caddybcp/caddy-bcp/internal/checkout"
@@ -35,6 +36,7 @@ type Gateway struct {
 	// acp is nil unless it is served.
 	acp      *pipeline.ACP
 	webhooks *webhook.Sender
+	alerts   *alert.Sender
 	pages    *pages.Site
 	// transports are those that have been mounted.
 	transports []protocol.Transport
@@ -48,7 +50,7 @@ type endpoint interface {
 	// Serve answers a request whose body has been read into the message.
 	Serve(w http.ResponseWriter, r *http.Request, message auth.Message)
 	// Refuse answers one whose body could not be read.
-	Refuse(w http.ResponseWriter, message auth.Message, cause error)
+	Refuse(w http.ResponseWriter, r *http.Request, message auth.Message, cause error)
 }
 
 // patience is how long a request waits for its twin before it gets Retry-After.
@@ -64,9 +66,10 @@ func (s *Shops) newGateway(ctx context.Context, shop Shop, ring keys.Ring) (*Gat
 	if err != nil {
 		return nil, err
 	}
+	observer := s.node.newObserver(shop, shopStore)
 	g := &Gateway{shop: shop, ring: ring, keys: inUse, documents: map[string]document{}, endpoints: map[string]endpoint{}, engine: &checkout.Engine{
 		Config: settings, Shop: shop.guarded, Pix: shop.Pix, Store: shopStore,
-		PixInShop: shop.PixInShop, Sandbox: shop.Sandbox, Cards: shop.Cards, Suspended: shop.Suspended,
+		PixInShop: shop.PixInShop, Sandbox: shop.Sandbox, Cards: shop.Cards, Suspended: shop.Suspended, Observer: observer,
 		ReturnURL: func(link string) string { return settings.URL + protocol.ContinuePath + link + pages.BackSuffix },
 		StampKey:  inUse.Stamps, Policy: shop.policy, Now: time.Now, NewID: newID, Patience: patience, Logger: shop.Logger,
 	}}
@@ -80,7 +83,7 @@ func (s *Shops) newGateway(ctx context.Context, shop Shop, ring keys.Ring) (*Gat
 		common.Mandates.OtherKeys = append(common.Mandates.OtherKeys, key.Public)
 	}
 	g.common = &common
-	if common.Catalog, err = catalog.New(g.engine.Shop, settings, s.node.products, inUse.Cursors, shop.Logger); err != nil {
+	if common.Catalog, err = catalog.New(observer.catalog(), settings, s.node.products, inUse.Cursors, shop.Logger); err != nil {
 		return nil, err
 	}
 	if common.Authenticator, err = g.mountAccess(shop, platforms); err != nil {
@@ -95,6 +98,7 @@ func (s *Shops) newGateway(ctx context.Context, shop Shop, ring keys.Ring) (*Gat
 		Store: shopStore, Platforms: platforms, Offers: shop.offers, Business: common.Business, Key: inUse.Signing, ACP: shop.acpWebhooks,
 		Timeout: settings.Timeouts.Webhook.Std(), Now: time.Now, Logger: shop.Logger,
 	}
+	g.alerts = &alert.Sender{Engine: g.engine, Announce: shop.Announce, Webhook: shop.alertWebhook}
 	if shop.serves(protocol.REST) {
 		g.transports = append(g.transports, protocol.REST)
 	}

@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
+	"github.com/caddybcp/caddy-bcp/internal/metrics"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/store"
+	"github.com/caddybcp/caddy-bcp/internal/trail"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 
@@ -21,7 +23,7 @@ const mostWakeUps = 200
 
 func (g *Gateway) servePixHook(w http.ResponseWriter, r *http.Request, body []byte) {
 	if g.engine.Pix == nil {
-		g.fail(w, protocol.Errorf(protocol.NoSuchRoute, "This shop has no Pix provider."))
+		g.fail(w, r, protocol.Errorf(protocol.NoSuchRoute, "This shop has no Pix provider."))
 		return
 	}
 	g.servePSPHook(w, r, body, g.engine.Pix)
@@ -35,7 +37,7 @@ func (g *Gateway) serveCardHook(w http.ResponseWriter, r *http.Request, body []b
 		}
 	}
 	if processors == nil {
-		g.fail(w, protocol.Errorf(protocol.NoSuchRoute, "This shop has no card processor."))
+		g.fail(w, r, protocol.Errorf(protocol.NoSuchRoute, "This shop has no card processor."))
 		return
 	}
 	g.servePSPHook(w, r, body, processors...)
@@ -54,33 +56,37 @@ func (g *Gateway) servePSPHook(w http.ResponseWriter, r *http.Request, body []by
 		}
 	}
 	if len(failures) == len(providers) {
-		g.engine.Logger.Warn("a call to a PSP's webhook was not understood", "error", errors.Join(failures...))
-		g.fail(w, protocol.Errorf(protocol.InvalidRequest, "This is not a notification from the shop's PSP."))
+		metrics.Notification(metrics.PSP, metrics.Refused)
+		g.engine.Logger.WarnContext(r.Context(), "a call to a PSP's webhook was not understood", "error", errors.Join(failures...))
+		g.fail(w, r, protocol.Errorf(protocol.InvalidRequest, "This is not a notification from the shop's PSP."))
 		return
 	}
+	metrics.Notification(metrics.PSP, metrics.OK)
 	g.wake(w, r, store.SubjectCharge, changed)
 }
 
 func (g *Gateway) serveShopHook(w http.ResponseWriter, r *http.Request, body []byte) {
 	notifier := g.engine.Shop.Notifier
 	if notifier == nil {
-		g.fail(w, protocol.Errorf(protocol.NoSuchRoute, "This shop's adapter takes no webhooks."))
+		g.fail(w, r, protocol.Errorf(protocol.NoSuchRoute, "This shop's adapter takes no webhooks."))
 		return
 	}
-	ids, err := notifier.ChangedOrders(adapters.Notification{Header: r.Header, Query: r.URL.Query(), Body: body})
+	ids, err := notifier.ChangedOrders(adapters.Notification{Header: r.Header, Query: r.URL.Query(), Body: body, RequestID: trail.ID(r.Context())})
 	if err != nil {
-		g.engine.Logger.Warn("a call to the shop's webhook was refused", "error", err)
-		g.fail(w, protocol.Errorf(protocol.SignatureInvalid, "This is not a notification from the shop."))
+		metrics.Notification(metrics.Shop, metrics.Refused)
+		g.engine.Logger.WarnContext(r.Context(), "a call to the shop's webhook was refused", "error", err)
+		g.fail(w, r, protocol.Errorf(protocol.SignatureInvalid, "This is not a notification from the shop."))
 		return
 	}
+	metrics.Notification(metrics.Shop, metrics.OK)
 	g.wake(w, r, store.SubjectOrder, ids)
 }
 
-func (g *Gateway) serveCallback(w http.ResponseWriter, path string) {
+func (g *Gateway) serveCallback(w http.ResponseWriter, r *http.Request, path string) {
 	reply, err := g.engine.Shop.Acknowledger.Acknowledge(strings.Split(path, "/"))
 	if err != nil {
-		g.engine.Logger.Warn("a call to the shop's callback was not understood", "error", err)
-		g.fail(w, protocol.Errorf(protocol.InvalidRequest, "This is not a call from the shop."))
+		g.engine.Logger.WarnContext(r.Context(), "a call to the shop's callback was not understood", "error", err)
+		g.fail(w, r, protocol.Errorf(protocol.InvalidRequest, "This is not a call from the shop."))
 		return
 	}
 	// The reply may repeat the path, which anyone can choose.
@@ -96,7 +102,7 @@ func (g *Gateway) wake(w http.ResponseWriter, r *http.Request, subject store.Sub
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
 		if err := g.engine.Store.Wake(context.WithoutCancel(r.Context()), subject, id); err != nil {
-			g.fail(w, err)
+			g.fail(w, r, err)
 			return
 		}
 	}

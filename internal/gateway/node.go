@@ -27,6 +27,9 @@ type Node struct {
 	// outage is why the last look at the database failed, or nil.
 	outage atomic.Pointer[error]
 
+	// closing keeps work from being added to upkeep while Close waits for it.
+	closing    sync.RWMutex
+	lifetime   context.Context
 	stopUpkeep context.CancelFunc
 	upkeep     sync.WaitGroup
 
@@ -48,13 +51,15 @@ func OpenNode(ctx context.Context, database string, logger *slog.Logger) (_ *Nod
 		return nil, err
 	}
 	upkeep, stop := context.WithCancel(context.Background())
-	n.stopUpkeep = stop
+	n.lifetime, n.stopUpkeep = upkeep, stop
 	if err = n.catchUp(ctx); err != nil && !store.IsOutage(err) {
 		return nil, errors.Join(err, n.Close())
 	}
 	n.report(err)
 	n.repeat(upkeep, followEvery, n.follow)
 	n.repeat(upkeep, time.Minute, n.dropIdleTenants)
+	n.repeat(upkeep, certificatesEvery, (&certificateWatch{node: n}).look)
+	n.repeat(upkeep, countExpiredEvery, n.countExpired)
 	n.upkeep.Go(func() { n.keepTidy(upkeep) })
 	return n, nil
 }
@@ -70,6 +75,15 @@ func (n *Node) repeat(ctx context.Context, every time.Duration, do func(context.
 			}
 		}
 	})
+}
+
+// inBackground starts work that ends before the database closes.
+func (n *Node) inBackground(work func(context.Context)) {
+	n.closing.RLock()
+	defer n.closing.RUnlock()
+	if n.lifetime.Err() == nil {
+		n.upkeep.Go(func() { work(n.lifetime) })
+	}
 }
 
 func (n *Node) follow(ctx context.Context) {
@@ -161,7 +175,9 @@ func (n *Node) dropIdleTenants(context.Context) {
 
 // Close ends the jobs that are running and closes the database.
 func (n *Node) Close() error {
+	n.closing.Lock()
 	n.stopUpkeep()
+	n.closing.Unlock()
 	n.upkeep.Wait()
 	n.products.Close()
 	db := n.db.Load()

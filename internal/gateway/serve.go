@@ -14,6 +14,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/pages"
 	"github.com/caddybcp/caddy-bcp/internal/pipeline"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/trail"
 	"github.com/caddybcp/caddy-bcp/internal/transport/acp"
 	"github.com/caddybcp/caddy-bcp/internal/transport/rest"
 )
@@ -22,6 +23,7 @@ import (
 // request before any rewrite, which is what its signature covers; only its
 // method and URL are read.
 func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, path string, original *http.Request) {
+	r = trail.Begin(w, r)
 	if published, found := g.documents[path]; found {
 		g.serveDocument(w, r, published)
 		return
@@ -41,13 +43,13 @@ func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, path string, ori
 		acp.Serve(w, r, g.acp, path, message, err)
 		return
 	case found && err != nil:
-		endpoint.Refuse(w, message, err)
+		endpoint.Refuse(w, r, message, err)
 		return
 	case found:
 		endpoint.Serve(w, r, message)
 		return
 	case err != nil:
-		p.Send(w, p.Fail(err))
+		p.Send(w, p.Fail(r.Context(), err))
 		return
 	}
 	if restPath, found := strings.CutPrefix(path, p.Dialect.Path(protocol.REST)+"/"); found && slices.Contains(g.transports, protocol.REST) {
@@ -55,7 +57,7 @@ func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, path string, ori
 		return
 	}
 	if below, found := strings.CutPrefix(path, protocol.CallbackPath+"/"); found && g.engine.Shop.Acknowledger != nil {
-		g.serveCallback(w, below)
+		g.serveCallback(w, r, below)
 		return
 	}
 	switch path {
@@ -69,12 +71,13 @@ func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, path string, ori
 	case oauth.ServerMetadataPath:
 		g.relayProviderMetadata(w, r)
 	default:
-		p.Send(w, p.Fail(protocol.Errorf(protocol.NoSuchRoute, "Nothing is served here. %s lists the endpoints.", p.Dialect.ProfilePath(p.Dialect.Current()))))
+		p.Send(w, p.Fail(r.Context(), protocol.Errorf(protocol.NoSuchRoute, "Nothing is served here. %s lists the endpoints.", p.Dialect.ProfilePath(p.Dialect.Current()))))
 	}
 }
 
-func (g *Gateway) fail(w http.ResponseWriter, err error) {
-	g.common.Send(w, g.common.Fail(err))
+// fail answers what is no agent's operation.
+func (g *Gateway) fail(w http.ResponseWriter, r *http.Request, err error) {
+	g.common.Send(w, g.common.Explain(r.Context(), err))
 }
 
 func (g *Gateway) readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {

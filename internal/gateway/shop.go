@@ -10,6 +10,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/alert"
 	"github.com/caddybcp/caddy-bcp/internal/auth/oauth"
 	"github.com/caddybcp/caddy-bcp/internal/guard"
 	"github.com/caddybcp/caddy-bcp/internal/mandate"
@@ -36,14 +37,17 @@ type Shop struct {
 	Host      host.Host
 	Logger    *slog.Logger
 	Suspended bool
+	// Announce makes an event of an alert, and may be nil.
+	Announce func(alert.Message) error
 
 	// guarded outlasts a change of keys, and so do the rate limits in access.
-	guarded     adapters.Abilities
-	access      access
-	policy      policy.Policy
-	look        pages.Look
-	issuers     mandate.Issuers
-	acpWebhooks webhook.ACP
+	guarded      adapters.Abilities
+	access       access
+	policy       policy.Policy
+	look         pages.Look
+	issuers      mandate.Issuers
+	acpWebhooks  webhook.ACP
+	alertWebhook *alert.Webhook
 	// offers has both dialects, since an order's webhooks go on after its dialect is
 	// turned off.
 	offers map[protocol.Dialect]protocol.Offers
@@ -65,6 +69,9 @@ func (s *Shop) Load() (err error) {
 		return err
 	}
 	if err := s.loadOffers(); err != nil {
+		return err
+	}
+	if s.alertWebhook, err = alert.LoadWebhook(s.Config, s.Host); err != nil {
 		return err
 	}
 	s.guarded = guard.Protect(adapters.AbilitiesOf(s.Adapter), s.Config.Calls, s.Logger)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/metrics"
 	"github.com/caddybcp/caddy-bcp/internal/pages"
 	"github.com/caddybcp/caddy-bcp/internal/pipeline"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
@@ -20,6 +21,7 @@ func Unavailable(w http.ResponseWriter, path string) {
 		Content: "The gateway cannot serve this request now. Send the same request again, with the same idempotency key.",
 	}
 	reply := pipeline.Reply{Status: failure.Status(), Failure: failure}
+	metrics.TurnedAway(protocolAt(path), string(failure.Code))
 	// Neither can fail on a fixed text.
 	if strings.HasPrefix(path, protocol.ACPPathPrefix) {
 		_, reply.Body, _ = acp.RenderError(failure)
@@ -31,4 +33,14 @@ func Unavailable(w http.ResponseWriter, path string) {
 		return
 	}
 	reply.Write(w)
+}
+
+func protocolAt(path string) string {
+	switch {
+	case strings.HasPrefix(path, protocol.ACPPathPrefix) || path == protocol.ACPDiscoveryPath:
+		return protocol.ACP
+	case isOf(protocol.UCP, path):
+		return string(protocol.UCP)
+	}
+	return string(protocol.BCP)
 }

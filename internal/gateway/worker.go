@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/alert"
 	"github.com/caddybcp/caddy-bcp/internal/checkout"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
@@ -29,7 +30,17 @@ func (w worker) Deliver(ctx context.Context, job store.DeliverJob) error {
 	return w.work(ctx, job.ShopID, job.CheckoutID, func(g *Gateway) error { return g.webhooks.Deliver(ctx, job) })
 }
 
+func (w worker) Alert(ctx context.Context, job store.AlertJob) error {
+	return w.workOr(ctx, job.ShopID, job.CheckoutID, func(g *Gateway) error { return g.alerts.Send(ctx, job) }, func() error {
+		return alert.Defer(ctx, w.node.db.Load().Shop(job.ShopID), job, w.node.logger)
+	})
+}
+
 func (w worker) work(ctx context.Context, shopID, checkoutID string, do func(*Gateway) error) error {
+	return w.workOr(ctx, shopID, checkoutID, do, func() error { return w.waitForShop(ctx, shopID, checkoutID) })
+}
+
+func (w worker) workOr(ctx context.Context, shopID, checkoutID string, do func(*Gateway) error, withoutShop func() error) error {
 	configurations := w.node.configurations()
 	// That is so for a moment at exit, and does not mean that the shop is gone.
 	if len(configurations) == 0 {
@@ -48,7 +59,7 @@ func (w worker) work(ctx context.Context, shopID, checkoutID string, do func(*Ga
 	case errors.Is(err, errNoSuchShop) && t != nil && t.State == store.TenantRemoved:
 		return nil
 	case err != nil:
-		return w.waitForShop(ctx, shopID, checkoutID)
+		return withoutShop()
 	}
 	err = do(g)
 	if errors.Is(err, checkout.ErrBusy) {

@@ -36,6 +36,7 @@ func Protect(shop adapters.Abilities, settings config.Calls, logger *slog.Logger
 	protected.Canceler = ifAble[adapters.Canceler](shop.Canceler, g)
 	protected.OrderReader = ifAble[adapters.OrderReader](shop.OrderReader, g)
 	protected.RefundRecorder = ifAble[adapters.RefundRecorder](shop.RefundRecorder, g)
+	protected.NoteAdder = ifAble[adapters.NoteAdder](shop.NoteAdder, g)
 	protected.PixIssuer = ifAble[adapters.PixIssuer](shop.PixIssuer, g)
 	protected.CardCharger = ifAble[adapters.CardCharger](shop.CardCharger, g)
 	protected.Searcher = ifAble[adapters.Searcher](shop.Searcher, g)
@@ -106,6 +107,11 @@ func (g *guarded) Cancel(ctx context.Context, purchase adapters.Purchase) error 
 
 func (g *guarded) RecordRefund(ctx context.Context, purchase adapters.Purchase, refund commerce.Refund) error {
 	return g.orders.pass(ctx, func() error { return g.shop.RefundRecorder.RecordRefund(ctx, purchase, refund) })
+}
+
+// AddNote goes with the least urgent calls, so that its failures pause no sale.
+func (g *guarded) AddNote(ctx context.Context, purchase adapters.Purchase, note adapters.Note) error {
+	return g.catalog.pass(ctx, func() error { return g.shop.NoteAdder.AddNote(ctx, purchase, note) })
 }
 
 func (g *guarded) IssuePix(ctx context.Context, purchase adapters.Purchase) (adapters.ShopPix, error) {

@@ -104,6 +104,7 @@ func TestEveryAbilityIsGuardedAndNoneIsAdded(t *testing.T) {
 		adapters.Canceler
 		adapters.OrderReader
 		adapters.RefundRecorder
+		adapters.NoteAdder
 		adapters.Searcher
 		adapters.ProductReader
 		adapters.CartOpener

@@ -91,7 +91,7 @@ func (a *Authority) issuerKeys(ctx context.Context, token sdjwt.Token) (keys []s
 	}
 	set, err := a.Platforms.Keys(ctx, negotiation.KeyQuery{Format: negotiation.JWKS, URL: known.address, KeyID: keyID, Trusted: true})
 	if err != nil {
-		a.Logger.Warn("the keys of a mandate's issuer cannot be fetched", "issuer", name, "error", err)
+		a.Logger.WarnContext(ctx, "the keys of a mandate's issuer cannot be fetched", "issuer", name, "error", err)
 		return nil, true, &protocol.Error{
 			Code: protocol.ProviderUnavailable, Content: "The keys of the mandate's issuer cannot be fetched now. Try again shortly.", RetryAfter: 5 * time.Second,
 		}

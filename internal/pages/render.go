@@ -90,7 +90,7 @@ func (c *call) render(status int, page Page, allowed policy) {
 	}
 	var body bytes.Buffer
 	if err := c.Look.templates.ExecuteTemplate(&body, "page", page); err != nil {
-		c.Engine.Logger.Error("a template failed, so the built-in page was shown", "error", err)
+		c.Engine.Logger.ErrorContext(c.r.Context(), "a template failed, so the built-in page was shown", "error", err)
 		body.Reset()
 		_ = builtIn().ExecuteTemplate(&body, "page", page) // its own tests try it on every view
 	}

@@ -125,6 +125,6 @@ func (c *call) showFailure(err error) {
 func (c *call) logFailure(err error) {
 	_, logged := errors.AsType[*checkout.CallError](err)
 	if !logged && !errors.Is(err, context.Canceled) && !errors.Is(err, checkout.ErrBusy) {
-		c.Engine.Logger.Error("request failed", "error", err)
+		c.Engine.Logger.ErrorContext(c.r.Context(), "request failed", "error", err)
 	}
 }

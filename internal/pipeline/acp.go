@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/auth"
 	"github.com/caddybcp/caddy-bcp/internal/checkout"
+	"github.com/caddybcp/caddy-bcp/internal/metrics"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 	"github.com/caddybcp/caddy-bcp/translate/acp"
@@ -28,21 +30,28 @@ type ACP struct {
 
 // Handle carries out a request.
 func (a *ACP) Handle(ctx context.Context, request Request) Reply {
+	began := time.Now()
 	reply, err := a.handle(ctx, request)
 	if errors.Is(err, store.ErrNotFound) {
 		err = protocol.Errorf(protocol.NotFound, "This platform has nothing with that id here. A cart is gone once it is cancelled or has expired.")
 	}
 	if err != nil {
-		return a.Fail(err)
+		return a.explain(ctx, err).count(protocol.ACP, request.Operation, began)
 	}
-	return Reply{Status: reply.Status, Body: reply.Body, Replayed: reply.Replayed}
+	return Reply{Status: reply.Status, Body: reply.Body, Replayed: reply.Replayed}.count(protocol.ACP, request.Operation, began)
 }
 
-// Fail makes the reply for an error.
-func (a *ACP) Fail(err error) Reply {
-	reply := a.Pipeline.Fail(err)
+// Fail makes the reply for a request that does not come as far as Handle, and counts it.
+func (a *ACP) Fail(ctx context.Context, err error) Reply {
+	reply := a.explain(ctx, err)
+	metrics.TurnedAway(protocol.ACP, string(reply.Failure.Code))
+	return reply
+}
+
+func (a *ACP) explain(ctx context.Context, err error) Reply {
+	reply := a.Pipeline.Explain(ctx, err)
 	if reply.Status, reply.Body, err = acp.RenderError(reply.Failure); err != nil {
-		a.Pipeline.Logger.Error("could not write an error", "error", err)
+		a.Pipeline.Logger.ErrorContext(ctx, "could not write an error", "error", err)
 	}
 	return reply
 }

@@ -37,11 +37,12 @@ type task struct {
 // HandleAP2 reads a task, cancels it or, for any other operation, takes a message. The
 // reply is an ap2.Turn. The caller is known as in the pipeline's dialect.
 func (p *Pipeline) HandleAP2(ctx context.Context, request Request) Reply {
+	began := time.Now()
 	reply, err := p.handleAP2(ctx, request)
 	if errors.Is(err, store.ErrNotFound) {
 		err = ErrNoTask
 	}
-	return p.replyOf(reply, err)
+	return p.replyOf(ctx, reply, err).count(ap2Protocol, request.Operation, began)
 }
 
 func (p *Pipeline) handleAP2(ctx context.Context, request Request) (store.Reply, error) {

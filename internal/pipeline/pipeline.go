@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/auth"
@@ -59,30 +60,34 @@ type Request struct {
 
 // Handle carries out a request.
 func (p *Pipeline) Handle(ctx context.Context, request Request) Reply {
-	return p.replyOf(p.handle(ctx, request))
+	began := time.Now()
+	stored, refused, err := p.handle(ctx, request)
+	reply := p.replyOf(ctx, stored, err)
+	reply.refused = refused
+	return reply.count(string(p.Dialect), request.Operation, began)
 }
 
-func (p *Pipeline) replyOf(reply store.Reply, err error) Reply {
+func (p *Pipeline) replyOf(ctx context.Context, reply store.Reply, err error) Reply {
 	if err != nil {
-		return p.Fail(err)
+		return p.Explain(ctx, err)
 	}
-	return Reply{Status: reply.Status, Body: reply.Body}
+	return Reply{Status: reply.Status, Body: reply.Body, Replayed: reply.Replayed}
 }
 
-func (p *Pipeline) handle(ctx context.Context, request Request) (store.Reply, error) {
+func (p *Pipeline) handle(ctx context.Context, request Request) (_ store.Reply, refused bool, _ error) {
 	request.Message.Dialect, request.Message.Operation = p.Dialect, request.Operation
 	caller, err := p.Authenticator.Authenticate(ctx, request.Message)
 	if err != nil {
-		return store.Reply{}, err
+		return store.Reply{}, false, err
 	}
 	agreement, err := negotiation.Agree(p.Offers, caller.Profile)
 	if err != nil {
-		return store.Reply{}, err
+		return store.Reply{}, false, err
 	}
 	needed := request.Operation.Capability()
-	refuse := func(code, content string) (store.Reply, error) {
+	refuse := func(code, content string) (store.Reply, bool, error) {
 		body, err := bcp.RenderRefusal(code, content, agreement.For(needed), p.Business)
-		return store.Reply{Status: http.StatusOK, Body: body}, err
+		return store.Reply{Status: http.StatusOK, Body: body}, true, err
 	}
 	if !agreement.Has(needed) {
 		agreement.Capabilities = nil
@@ -101,7 +106,7 @@ func (p *Pipeline) handle(ctx context.Context, request Request) (store.Reply, er
 	case errors.Is(err, store.ErrNotFound):
 		return refuse("not_found", "This platform has nothing with that id here.")
 	}
-	return reply, err
+	return reply, false, err
 }
 
 func (p *Pipeline) run(ctx context.Context, request Request, caller auth.Caller, agreement protocol.Agreement) (_ store.Reply, err error) {

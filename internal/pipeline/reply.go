@@ -11,8 +11,10 @@ import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/catalog"
 	"github.com/caddybcp/caddy-bcp/internal/checkout"
+	"github.com/caddybcp/caddy-bcp/internal/metrics"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/store"
+	"github.com/caddybcp/caddy-bcp/internal/trail"
 	"github.com/caddybcp/caddy-bcp/translate/bcp"
 )
 
@@ -25,24 +27,48 @@ type Reply struct {
 	Failure *protocol.Error
 	// Replayed is true of the stored answer to an earlier request.
 	Replayed bool
+	// refused is true of a 200 that tells the caller that there is no such thing for it.
+	refused bool
 }
 
-// Fail makes the reply for an error.
-func (p *Pipeline) Fail(err error) Reply {
-	failure := p.classify(err)
-	p.Logger.Debug("request refused", "code", string(failure.Code))
+// Fail makes the reply for a request that does not come as far as Handle, and counts it.
+func (p *Pipeline) Fail(ctx context.Context, err error) Reply {
+	reply := p.Explain(ctx, err)
+	metrics.TurnedAway(string(p.Dialect), string(reply.Failure.Code))
+	return reply
+}
+
+// Explain makes the reply for an error.
+func (p *Pipeline) Explain(ctx context.Context, err error) Reply {
+	failure := p.classify(ctx, err)
+	p.Logger.DebugContext(ctx, "request refused", "code", string(failure.Code))
 	body, err := bcp.RenderError(failure, p.Dialect, p.Business)
 	if err != nil {
-		p.Logger.Error("could not write an error", "error", err)
+		p.Logger.ErrorContext(ctx, "could not write an error", "error", err)
 	}
 	return Reply{Status: failure.Status(), Body: body, Failure: failure}
+}
+
+// count takes a reply to an operation into the metrics.
+func (reply Reply) count(protocolName string, operation protocol.Operation, began time.Time) Reply {
+	result := metrics.OK
+	switch {
+	case reply.Failure != nil:
+		result = string(reply.Failure.Code)
+	case reply.Replayed:
+		result = metrics.Replayed
+	case reply.refused:
+		result = metrics.Refused
+	}
+	metrics.Request(protocolName, string(operation), result, time.Since(began))
+	return reply
 }
 
 const tryAgain = " Send the same request again, with the same idempotency key."
 
 // classify tells the agent what to do. What went wrong inside the shop, the PSP
 // or the database is for the operator's log alone.
-func (p *Pipeline) classify(err error) *protocol.Error {
+func (p *Pipeline) classify(ctx context.Context, err error) *protocol.Error {
 	if failure, ok := errors.AsType[*protocol.Error](err); ok {
 		return failure
 	}
@@ -71,7 +97,7 @@ func (p *Pipeline) classify(err error) *protocol.Error {
 	case errors.Is(err, store.ErrTenantChanged):
 		return &protocol.Error{Code: protocol.GatewayUnavailable, Content: "The shop's settings have just changed." + tryAgain, RetryAfter: time.Second}
 	case !errors.Is(err, context.Canceled):
-		p.Logger.Error("request failed", "error", err)
+		p.Logger.ErrorContext(ctx, "request failed", "error", err)
 	}
 	return &protocol.Error{Code: protocol.GatewayUnavailable, Content: "The gateway cannot serve this request now." + tryAgain, RetryAfter: 5 * time.Second}
 }
@@ -80,7 +106,7 @@ func (p *Pipeline) classify(err error) *protocol.Error {
 func (p *Pipeline) Send(w http.ResponseWriter, reply Reply) {
 	reply.Describe(w.Header(), `Signature realm="`+string(p.Dialect)+`"`)
 	if err := p.Key.SignResponse(reply.Status, w.Header(), reply.Body); err != nil {
-		p.Logger.Error("could not sign a response", "error", err)
+		p.Logger.Error("could not sign a response", trail.IDKey, w.Header().Get(trail.Header), "error", err)
 	}
 	reply.Write(w)
 }

@@ -33,6 +33,8 @@ type gateway struct {
 	dying   bool
 	// jobs have been taken from the store's queue, and are as durable as it is.
 	jobs []*job
+	// alerted has the checkout, subject and kind of each case for which an alert was queued.
+	alerted map[[3]string]bool
 	// loses is for a test that breaks the queue.
 	loses func(job any) bool
 	// doubts counts those of the calls whose outcome the engine may not have learnt.
@@ -64,7 +66,7 @@ func newGateway(w *world, db store.Memory) *gateway {
 		Payments: config.Payments{RefundUndoneOrders: w.chance(50), PixDiscount: pick(w, nil, nil, nil, &config.PixDiscount{Coupon: pixCoupon})},
 	}.Resolve()
 	w.must(err)
-	g := &gateway{world: w, db: db, loses: func(any) bool { return false }, consents: map[string]consent{}}
+	g := &gateway{world: w, db: db, loses: func(any) bool { return false }, consents: map[string]consent{}, alerted: map[[3]string]bool{}}
 	g.engine = &checkout.Engine{
 		Config: settings, Shop: adapters.AbilitiesOf(w.shop), Pix: w.bank, Store: db.Shop("loja"),
 		Now:       g.clock,
@@ -179,7 +181,10 @@ func (g *gateway) takeJobs() {
 		if queued.At.Year() < epoch.Year() {
 			queued.At = g.clock()
 		}
-		if !g.loses(queued.Job) {
+		// An alert changes nothing in a sale, so it is enough to know that it was queued.
+		if alert, isAlert := queued.Job.(store.AlertJob); isAlert {
+			g.alerted[[3]string{alert.CheckoutID, alert.Subject, alert.CaseKind}] = true
+		} else if !g.loses(queued.Job) {
 			g.jobs = append(g.jobs, &job{QueuedJob: queued})
 		}
 	}
@@ -259,6 +264,11 @@ func (g *gateway) notify(subject store.Subject, id string) {
 func (g *gateway) cases() []store.Attention {
 	cases, err := g.engine.Store.OpenAttention(ctx)
 	g.must(err)
+	for _, c := range cases {
+		if slices.Contains(store.AlertKinds(), c.Kind) && !g.alerted[[3]string{c.CheckoutID, c.Subject, c.Kind}] {
+			g.must(fmt.Errorf("the case %s of %s has had no alert", c.Kind, short(c.CheckoutID)))
+		}
+	}
 	return cases
 }
 

@@ -3,11 +3,13 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"log/slog"
 )
 
 // Attention is a case that the gateway cannot close, or has not so far.
 type Attention struct {
+	// CheckoutID is empty for a case of the whole shop.
 	CheckoutID string
 	// Subject is the id of the attempt, refund or delivery concerned, if any.
 	Subject string
@@ -21,8 +23,11 @@ type Attention struct {
 }
 
 // Log tells the operator of a case that has been raised.
-func (a Attention) Log(logger *slog.Logger) {
-	logger.Error("needs attention", "kind", a.Kind, "checkout", a.CheckoutID, "subject", a.Subject, "detail", a.Detail)
+func (a Attention) Log(logger *slog.Logger) { a.LogContext(context.Background(), logger) }
+
+// LogContext is Log for what may be a request's doing.
+func (a Attention) LogContext(ctx context.Context, logger *slog.Logger) {
+	logger.ErrorContext(ctx, "needs attention", "kind", a.Kind, "checkout", a.CheckoutID, "subject", a.Subject, "detail", a.Detail)
 }
 
 // Raise opens a case by itself.
@@ -53,23 +58,51 @@ func (s *Shop) OpenAttention(ctx context.Context) (cases []Attention, err error)
 }
 
 func (s *Shop) writeAttention(ctx context.Context, tx *sql.Tx, cases ...Attention) (err error) {
-	now := toMillis(s.db.now())
 	for _, a := range cases {
 		if a.Resolved {
-			_, err = tx.ExecContext(ctx, `
-				UPDATE attention SET resolved_at = $5
-				WHERE shop_id = $1 AND checkout_id = $2 AND subject = $3 AND kind = $4 AND resolved_at IS NULL`,
-				s.id, a.CheckoutID, a.Subject, a.Kind, now)
+			_, err = tx.ExecContext(ctx, `UPDATE attention SET resolved_at = $5 WHERE `+theCase+` AND resolved_at IS NULL`,
+				s.id, a.CheckoutID, a.Subject, a.Kind, toMillis(s.db.now()))
 		} else {
-			_, err = tx.ExecContext(ctx, `
-				INSERT INTO attention (shop_id, checkout_id, subject, kind, detail, raised_at) VALUES ($1, $2, $3, $4, $5, $6)
-				ON CONFLICT (shop_id, checkout_id, subject, kind) DO UPDATE SET detail = excluded.detail, resolved_at = NULL,
-					raised_at = CASE WHEN attention.resolved_at IS NULL THEN attention.raised_at ELSE excluded.raised_at END`,
-				s.id, a.CheckoutID, a.Subject, a.Kind, a.Detail, now)
+			_, err = s.keepOpen(ctx, tx, a)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+const theCase = `shop_id = $1 AND checkout_id = $2 AND subject = $3 AND kind = $4`
+
+// Open is Raise that tells whether the case was closed or unknown until now.
+func (s *Shop) Open(ctx context.Context, a Attention) (opened bool, err error) {
+	err = s.db.write(ctx, func(tx *sql.Tx) (err error) {
+		opened, err = s.keepOpen(ctx, tx, a)
+		return err
+	})
+	return opened && err == nil, err
+}
+
+func (s *Shop) keepOpen(ctx context.Context, tx *sql.Tx, a Attention) (opened bool, err error) {
+	if opened, err = s.openCase(ctx, tx, a); err == nil && !opened {
+		_, err = tx.ExecContext(ctx, `UPDATE attention SET detail = $5 WHERE `+theCase, s.id, a.CheckoutID, a.Subject, a.Kind, a.Detail)
+	}
+	return opened, err
+}
+
+// openCase leaves an open case as it is. Of writers that race, one opens it and queues its alert.
+func (s *Shop) openCase(ctx context.Context, tx *sql.Tx, a Attention) (opened bool, _ error) {
+	var lastAlert millis
+	err := tx.QueryRowContext(ctx, `
+		INSERT INTO attention (shop_id, checkout_id, subject, kind, detail, raised_at) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (shop_id, checkout_id, subject, kind) DO UPDATE SET detail = excluded.detail, raised_at = excluded.raised_at, resolved_at = NULL
+		WHERE attention.resolved_at IS NOT NULL RETURNING alert_at`,
+		s.id, a.CheckoutID, a.Subject, a.Kind, a.Detail, toMillis(s.db.now())).Scan(&lastAlert)
+	if errors.Is(err, sql.ErrNoRows) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return true, s.queueAlert(ctx, tx, a, lastAlert.time())
 }

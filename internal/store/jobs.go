@@ -61,14 +61,18 @@ type Worker interface {
 	Reconcile(ctx context.Context, job ReconcileJob) error
 	Wake(ctx context.Context, job WakeJob) error
 	Deliver(ctx context.Context, job DeliverJob) error
+	Alert(ctx context.Context, job AlertJob) error
 }
 
 // Postpone is the error by which a Worker has its job run again later without
 // counting a failure.
 func Postpone(pause time.Duration) error { return river.JobSnooze(pause) }
 
-// webhookQueue is apart so that platforms that hang cannot delay payments.
-const webhookQueue = "webhooks"
+// These are apart so that platforms that hang cannot delay payments, nor either an alert.
+const (
+	webhookQueue = "webhooks"
+	alertQueue   = "alerts"
+)
 
 // jobTimeout cuts a job short. What it had begun goes on in the next one.
 const jobTimeout = 3 * time.Minute
@@ -95,12 +99,14 @@ func (db *DB) jobConfig(logger *slog.Logger) *river.Config {
 	addWorker(workers, db.running, func(ctx context.Context, job ReconcileJob) error { return db.worker.Reconcile(ctx, job) })
 	addWorker(workers, db.running, func(ctx context.Context, job WakeJob) error { return db.worker.Wake(ctx, job) })
 	addWorker(workers, db.running, func(ctx context.Context, job DeliverJob) error { return db.worker.Deliver(ctx, job) })
+	addWorker(workers, db.running, func(ctx context.Context, job AlertJob) error { return db.worker.Alert(ctx, job) })
 	return &river.Config{
 		Logger:  logger,
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
 			river.QueueDefault: {MaxWorkers: queueWorkers},
 			webhookQueue:       {MaxWorkers: queueWorkers},
+			alertQueue:         {MaxWorkers: queueWorkers, FetchPollInterval: time.Second},
 		},
 		Hooks:                       []rivertype.Hook{river.HookInsertBeginFunc(skipScheduler)},
 		FetchCooldown:               5 * time.Millisecond,
@@ -133,8 +139,11 @@ func (steadyRetries) NextRetry(job *rivertype.JobRow) time.Time {
 // enqueue adds a job to a transaction. A zero time means now.
 func (db *DB) enqueue(ctx context.Context, tx *sql.Tx, job river.JobArgs, at time.Time) error {
 	options := &river.InsertOpts{ScheduledAt: at}
-	if _, isWebhook := job.(DeliverJob); isWebhook {
+	switch job.(type) {
+	case DeliverJob:
 		options.Queue = webhookQueue
+	case AlertJob:
+		options.Queue = alertQueue
 	}
 	_, err := db.jobs.InsertTx(ctx, tx, job, options)
 	return err

@@ -20,6 +20,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/metrics"
 	"github.com/caddybcp/caddy-bcp/internal/outbound"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/signing"
@@ -41,6 +42,10 @@ type Sender struct {
 	Logger    *slog.Logger
 }
 
+var results = map[store.DeliveryStatus]string{
+	store.Delivered: metrics.Delivered, store.DeliveryPending: metrics.Failed, store.DeliveryAbandoned: metrics.Abandoned,
+}
+
 // Deliver tries a delivery once and records how it went. A receiver's failure
 // is no error here.
 func (s *Sender) Deliver(ctx context.Context, job store.DeliverJob) error {
@@ -56,6 +61,7 @@ func (s *Sender) Deliver(ctx context.Context, job store.DeliverJob) error {
 	order.Events = order.Events[:delivery.Events]
 	retryAfter, failure := s.send(ctx, c, *order, delivery)
 	try := outcome(delivery, failure, retryAfter, s.Now())
+	metrics.Webhook(results[try.Status])
 	if failure != nil {
 		s.Logger.Warn("webhook not delivered", "checkout", c.ID, "webhook", delivery.ID, "tries", delivery.Tries+1, "error", try.Result)
 	}

@@ -59,6 +59,8 @@ type queueWorker struct {
 	done   chan error
 }
 
+func (queueWorker) Alert(context.Context, store.AlertJob) error { return nil }
+
 func (w queueWorker) Deliver(ctx context.Context, job store.DeliverJob) error {
 	err := w.sender.Deliver(ctx, job)
 	w.done <- err

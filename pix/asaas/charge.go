@@ -55,7 +55,7 @@ func (c *Client) Charge(ctx context.Context, key psp.ChargeKey) (psp.Charge, err
 	}
 	// Nobody has seen a twin's code, so it can wait for the next read.
 	if err := c.deleteAll(ctx, found[1:]); err != nil {
-		c.host.Logger.Warn("a duplicate of a charge could not be deleted", "reference", key.Reference, "error", err)
+		c.host.Logger.WarnContext(ctx, "a duplicate of a charge could not be deleted", "reference", key.Reference, "error", err)
 	}
 	return c.describe(ctx, found)
 }

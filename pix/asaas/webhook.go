@@ -51,7 +51,7 @@ func (c *Client) Webhooks(ctx context.Context) (addresses []string, _ error) {
 		if hook.notifies() {
 			addresses = append(addresses, hook.URL)
 		} else if hook.URL == c.host.WebhookURL {
-			c.host.Logger.Warn("the gateway's webhook is paused or disabled at Asaas; register it again to resume it")
+			c.host.Logger.WarnContext(ctx, "the gateway's webhook is paused or disabled at Asaas; register it again to resume it")
 		}
 	}
 	return addresses, err

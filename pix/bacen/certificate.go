@@ -2,6 +2,7 @@ package bacen
 
 import (
 	"bytes"
+	"context"
 	"crypto"
 	"crypto/tls"
 	"crypto/x509"
@@ -195,7 +196,7 @@ func (c *Client) CertificateExpiry() time.Time {
 }
 
 // warnOfExpiry only logs: refusing to start would take the storefront down too.
-func (c *Client) warnOfExpiry() {
+func (c *Client) warnOfExpiry(ctx context.Context) {
 	now := c.host.Now()
 	if c.leaf == nil || c.leaf.NotAfter.Sub(now) > renewalNotice || now.Before(c.nextWarning) {
 		return
@@ -205,5 +206,5 @@ func (c *Client) warnOfExpiry() {
 	if now.After(c.leaf.NotAfter) {
 		message = "the Pix client certificate has expired; get a new one from the PSP"
 	}
-	c.host.Logger.Warn(message, "certificate", c.config.Certificate, "not_after", c.leaf.NotAfter)
+	c.host.Logger.WarnContext(ctx, message, "certificate", c.config.Certificate, "not_after", c.leaf.NotAfter)
 }

@@ -55,7 +55,7 @@ func New(cfg Config, h host.Host) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{config: cfg, host: h, http: h.NewClient(tlsConfig), leaf: leaf, tokenLock: make(chan struct{}, 1)}
-	c.warnOfExpiry()
+	c.warnOfExpiry(context.Background())
 	return c, nil
 }
 

@@ -42,7 +42,7 @@ func (c *Client) accessToken(ctx context.Context, rejected *token) (*token, erro
 		return c.token, nil
 	}
 	// A server runs for months, so the check at its start is not enough.
-	c.warnOfExpiry()
+	c.warnOfExpiry(ctx)
 	var err error
 	c.token, err = c.fetchToken(ctx)
 	return c.token, err

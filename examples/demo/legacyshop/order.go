@@ -78,6 +78,7 @@ type placedOrder struct {
 	taken     []line
 	pixCode   string
 	refundIDs []string
+	memos     []string
 }
 
 func (o *placedOrder) cancel(stock catalog) {
@@ -97,13 +98,14 @@ type wireOrder struct {
 	PixCode     string   `json:"pix,omitempty"`
 	Refunded    centavos `json:"estornado,omitzero"`
 	RefundIDs   []string `json:"estornos,omitempty"`
+	Memos       []string `json:"recados,omitempty"`
 }
 
 func (o *placedOrder) wire() wireOrder {
 	order := wireOrder{
 		Number: o.ID, Reference: o.Reference, Situation: situations[o.Status],
 		Total: centavos(o.Total), Tracking: o.Tracking, NFeKey: o.NFeKey,
-		PixCode: o.pixCode, Refunded: centavos(o.Refunded), RefundIDs: o.refundIDs,
+		PixCode: o.pixCode, Refunded: centavos(o.Refunded), RefundIDs: o.refundIDs, Memos: o.memos,
 	}
 	if o.Tracking != "" {
 		order.TrackingURL = "https://rastreio.example/" + url.PathEscape(o.Tracking)

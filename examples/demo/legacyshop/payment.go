@@ -29,6 +29,7 @@ func (s *Shop) routePayments() {
 	s.routes.Handle("POST /api/pedidos/{numero}/cartao", s.api(opMarkPaid, s.chargeCard))
 	s.routes.Handle("POST /api/pedidos/{numero}/pix", s.api(opOrder, s.onOrder(issuePix)))
 	s.routes.Handle("POST /api/pedidos/{numero}/estornos", s.api(opOrder, s.onOrder(recordRefund)))
+	s.routes.Handle("POST /api/pedidos/{numero}/recados", s.api(opOrder, s.onOrder(addMemo)))
 	s.routes.HandleFunc("GET /3ds/{id}", showChallenge)
 	s.routes.HandleFunc("POST /3ds/{id}", s.endChallenge)
 }

@@ -85,7 +85,7 @@ func (p *Provider) conceal(ctx context.Context, err error) error {
 	}
 	if ctx.Err() == nil {
 		p.logging.Do(func() {
-			p.host.Logger.Error("the OAuth provider cannot be consulted, so its tokens get 503", "issuer", p.Issuer(), "error", err)
+			p.host.Logger.ErrorContext(ctx, "the OAuth provider cannot be consulted, so its tokens get 503", "issuer", p.Issuer(), "error", err)
 		})
 	}
 	return ErrUnavailable

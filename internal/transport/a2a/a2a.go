@@ -49,8 +49,8 @@ func (s Server) open(w http.ResponseWriter, message auth.Message) *exchange {
 }
 
 // Refuse answers a request whose body could not be read.
-func (s Server) Refuse(w http.ResponseWriter, message auth.Message, cause error) {
-	s.open(w, message).respond(w, nil, cause)
+func (s Server) Refuse(w http.ResponseWriter, r *http.Request, message auth.Message, cause error) {
+	s.open(w, message).respond(r.Context(), w, nil, cause)
 }
 
 // Serve answers a request to the endpoint of any dialect.
@@ -71,7 +71,7 @@ func (s Server) Serve(w http.ResponseWriter, r *http.Request, message auth.Messa
 	default:
 		answer, err = x.converse(r.Context())
 	}
-	x.respond(w, answer, err)
+	x.respond(r.Context(), w, answer, err)
 }
 
 // converse answers one message.

@@ -1,6 +1,7 @@
 package a2a
 
 import (
+	"context"
 	"encoding/json/jsontext"
 	"errors"
 	"net/http"
@@ -36,7 +37,7 @@ func (f failed) Error() string { return f.Failure.Error() }
 
 // respond sends an answer or an error. A2A's own errors come with HTTP 200, as its
 // clients expect; a failure has the status and the headers that REST gives it.
-func (x *exchange) respond(w http.ResponseWriter, result any, err error) {
+func (x *exchange) respond(ctx context.Context, w http.ResponseWriter, result any, err error) {
 	var (
 		reply   = pipeline.Reply{Status: http.StatusOK}
 		failure *jsonrpc.Error
@@ -47,12 +48,12 @@ func (x *exchange) respond(w http.ResponseWriter, result any, err error) {
 		if already, ok := errors.AsType[failed](err); ok {
 			reply = pipeline.Reply(already)
 		} else {
-			reply = x.pipeline.Fail(err)
+			reply = x.pipeline.Fail(ctx, err)
 		}
 		failure = x.failureError(reply)
 	}
 	if reply.Body, err = jsonrpc.Respond(x.call.ID, result, failure); err != nil {
-		reply = x.pipeline.Fail(err)
+		reply = x.pipeline.Explain(ctx, err)
 	}
 	x.pipeline.Send(w, reply)
 }

@@ -28,9 +28,9 @@ func Serve(w http.ResponseWriter, r *http.Request, p *pipeline.ACP, path string,
 	var reply pipeline.Reply
 	switch {
 	case bodyErr != nil:
-		reply = p.Fail(bodyErr)
+		reply = p.Fail(r.Context(), bodyErr)
 	case err != nil:
-		reply = p.Fail(err)
+		reply = p.Fail(r.Context(), err)
 	default:
 		reply = p.Handle(r.Context(), request)
 	}

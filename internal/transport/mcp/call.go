@@ -48,17 +48,17 @@ func (e *exchange) run(t tool, arguments []byte) (reply pipeline.Reply) {
 	// On this goroutine net/http catches nothing, and a panic would end every shop.
 	defer func() {
 		if cause := recover(); cause != nil {
-			reply = e.pipeline.Fail(fmt.Errorf("panic in %s: %v\n%s", t.operation, cause, debug.Stack()))
+			reply = e.pipeline.Fail(e.request.Context(), fmt.Errorf("panic in %s: %v\n%s", t.operation, cause, debug.Stack()))
 		}
 	}()
 	request, err := t.requestOf(arguments, e.pipeline.Dialect, e.message)
 	if err != nil {
-		return e.pipeline.Fail(err)
+		return e.pipeline.Fail(e.request.Context(), err)
 	}
 	// The SDK's context does not end when the client leaves.
 	reply = e.pipeline.Handle(e.request.Context(), request)
 	if reply.Failure != nil && reply.Failure.Code == protocol.InvalidProfileURL && !namesProfile(request.Message) {
-		return e.pipeline.Fail(protocol.Errorf(protocol.InvalidProfileURL, `meta["ucp-agent"].profile is missing. Send the URL of the platform's profile there, among the arguments.`))
+		return e.pipeline.Explain(e.request.Context(), protocol.Errorf(protocol.InvalidProfileURL, `meta["ucp-agent"].profile is missing. Send the URL of the platform's profile there, among the arguments.`))
 	}
 	return reply
 }

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"cmp"
+	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"net/http"
@@ -37,8 +38,8 @@ type refusal struct {
 	status int
 }
 
-func (r *refusal) send(w http.ResponseWriter, p *pipeline.Pipeline, id jsontext.Value) {
-	reply := p.Fail(r.cause)
+func (r *refusal) send(ctx context.Context, w http.ResponseWriter, p *pipeline.Pipeline, id jsontext.Value) {
+	reply := p.Fail(ctx, r.cause)
 	if reply.Status = cmp.Or(r.status, reply.Status); reply.Status == http.StatusMethodNotAllowed {
 		w.Header().Set("Allow", http.MethodPost)
 	}

@@ -34,7 +34,7 @@ func (e *Endpoint) Serve(w http.ResponseWriter, r *http.Request, message auth.Me
 	p := e.pipeline
 	sent, refused := admit(p, message)
 	if refused != nil {
-		refused.send(w, p, sent.ID)
+		refused.send(r.Context(), w, p, sent.ID)
 		return
 	}
 	call := &exchange{pipeline: p, request: r, message: message}
@@ -45,18 +45,18 @@ func (e *Endpoint) Serve(w http.ResponseWriter, r *http.Request, message auth.Me
 	case answer.status == http.StatusAccepted:
 		w.WriteHeader(http.StatusAccepted)
 	case answer.body.Len() == 0:
-		p.Send(w, asError(p.Fail(fmt.Errorf("the MCP server gave no answer: %w", r.Context().Err())), jsonrpc.ServerError, sent.ID))
+		p.Send(w, asError(p.Explain(r.Context(), fmt.Errorf("the MCP server gave no answer: %w", r.Context().Err())), jsonrpc.ServerError, sent.ID))
 	case answer.header.Get("Content-Type") == transport.JSON:
 		p.Send(w, pipeline.Reply{Status: answer.status, Body: answer.body.Bytes()})
 	default:
 		// The SDK refuses some requests in plain text, which no client can parse.
-		p.Send(w, asError(p.Fail(invalid("%.300s.", strings.TrimSpace(answer.body.String()))), jsonrpc.InvalidRequest, sent.ID))
+		p.Send(w, asError(p.Fail(r.Context(), invalid("%.300s.", strings.TrimSpace(answer.body.String()))), jsonrpc.InvalidRequest, sent.ID))
 	}
 }
 
 // Refuse answers a request whose body could not be read.
-func (e *Endpoint) Refuse(w http.ResponseWriter, _ auth.Message, cause error) {
-	e.pipeline.Send(w, asError(e.pipeline.Fail(cause), jsonrpc.InvalidRequest, nil))
+func (e *Endpoint) Refuse(w http.ResponseWriter, r *http.Request, _ auth.Message, cause error) {
+	e.pipeline.Send(w, asError(e.pipeline.Fail(r.Context(), cause), jsonrpc.InvalidRequest, nil))
 }
 
 // ask gives the SDK the message as admit understood it, so that the two cannot

@@ -121,7 +121,7 @@ func TestAPanicInACallEndsThatCallAlone(t *testing.T) {
 }
 
 func TestAWaitIsInTheErrorsDataInWholeSeconds(t *testing.T) {
-	reply := hollow(t, protocol.Features{}).Fail(&protocol.Error{Code: protocol.CheckoutBusy, Content: "Wait.", RetryAfter: 1500 * time.Millisecond})
+	reply := hollow(t, protocol.Features{}).Fail(t.Context(), &protocol.Error{Code: protocol.CheckoutBusy, Content: "Wait.", RetryAfter: 1500 * time.Millisecond})
 	const want = `{"jsonrpc":"2.0","id":"a","error":{"code":-32000,"message":"Wait.","data":{"code":"checkout_busy","content":"Wait.","continue_url":"","retry_after":2}}}`
 	if got := asError(reply, codeOf(reply.Failure), jsontext.Value(`"a"`)).Body; string(got) != want {
 		t.Errorf("got %s", got)

@@ -28,7 +28,7 @@ var routes = transport.Routes{
 func Serve(w http.ResponseWriter, r *http.Request, p *pipeline.Pipeline, path string, message auth.Message) {
 	request, err := routes.Request(w.Header(), p.Dialect.Path(protocol.REST), path, message)
 	if err != nil {
-		p.Send(w, p.Fail(err))
+		p.Send(w, p.Fail(r.Context(), err))
 		return
 	}
 	p.Send(w, p.Handle(r.Context(), request))

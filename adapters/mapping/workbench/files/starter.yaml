@@ -92,4 +92,4 @@ order:
   steps: [{name: read, get: /orders/$(order_id)}]
   result: $(steps.read.body)
 
-# Further on: product, search and lookup (the catalog), hand_over, find_handed_over, record_refund, webhook.
+# Further on: product, search and lookup (the catalog), hand_over, find_handed_over, record_refund, add_note, webhook.

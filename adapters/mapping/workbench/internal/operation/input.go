@@ -85,6 +85,7 @@ func (c *Checkout) Read(input source.Node) {
 		"order_id":        textInto(&c.OrderID),
 		"payment":         c.readPayment,
 		"refund":          c.readRefund,
+		"note":            c.readNote,
 		"card":            c.readCard,
 		"query":           c.readQuery,
 		"ids":             textsInto(&c.IDs),
@@ -132,6 +133,11 @@ func (c *Checkout) readPayment(node source.Node) {
 		"paid_at": timeInto(&c.Payment.PaidAt),
 	}.read(node)
 	node.Need("amount")
+}
+
+func (c *Checkout) readNote(node source.Node) {
+	node.Only("id", "text")
+	c.Note = adapters.Note{ID: node.Need("id").Text(), Text: node.Need("text").Text()}
 }
 
 func (c *Checkout) readRefund(node source.Node) {

@@ -21,6 +21,7 @@ type Checkout struct {
 	adapters.Purchase
 	Quoted       bool
 	Refund       commerce.Refund
+	Note         adapters.Note
 	Card         adapters.CardCharge
 	Query        adapters.Query
 	IDs          []string
@@ -46,6 +47,7 @@ var all = []Operation{
 	{adapters.OpCancel, true, func(a adapters.Abilities) bool { return a.Canceler != nil }, cancel},
 	{adapters.OpOrder, false, func(a adapters.Abilities) bool { return a.OrderReader != nil }, order},
 	{adapters.OpRecordRefund, true, func(a adapters.Abilities) bool { return a.RefundRecorder != nil }, recordRefund},
+	{adapters.OpAddNote, true, func(a adapters.Abilities) bool { return a.NoteAdder != nil }, addNote},
 	{adapters.OpIssuePix, true, func(a adapters.Abilities) bool { return a.PixIssuer != nil }, issuePix},
 	{adapters.OpChargeCard, true, func(a adapters.Abilities) bool { return a.CardCharger != nil }, chargeCard},
 	{adapters.OpSearch, false, func(a adapters.Abilities) bool { return a.Searcher != nil }, search},
@@ -81,7 +83,7 @@ func (o Operation) Check(shop adapters.Abilities, c *Checkout) error {
 		return fmt.Errorf("the adapter has no %s", o.Name)
 	case is(Quote, adapters.OpPlace, adapters.OpHandOver) && len(c.Basket.Items) == 0:
 		lacks = "items"
-	case is(adapters.OpMarkPaid, adapters.OpCancel, adapters.OpOrder, adapters.OpRecordRefund, adapters.OpIssuePix, adapters.OpChargeCard) && c.OrderID == "":
+	case is(adapters.OpMarkPaid, adapters.OpCancel, adapters.OpOrder, adapters.OpRecordRefund, adapters.OpAddNote, adapters.OpIssuePix, adapters.OpChargeCard) && c.OrderID == "":
 		lacks = "an order_id"
 	case is(adapters.OpMarkPaid) && c.Payment == nil:
 		lacks = "a payment"
@@ -89,6 +91,8 @@ func (o Operation) Check(shop adapters.Abilities, c *Checkout) error {
 		lacks = "a payment, since an adapter without mark_paid and cancel places an order once it is paid"
 	case is(adapters.OpRecordRefund) && c.Refund.ID == "":
 		lacks = "a refund"
+	case is(adapters.OpAddNote) && c.Note.ID == "":
+		lacks = "a note"
 	case is(adapters.OpChargeCard) && c.Card.Token == "":
 		lacks = "a card"
 	case is(adapters.OpFindHandOver) && c.Reference == "":
@@ -154,6 +158,10 @@ func order(ctx context.Context, shop adapters.Abilities, c *Checkout) (tree.Tree
 
 func recordRefund(ctx context.Context, shop adapters.Abilities, c *Checkout) (tree.Tree, error) {
 	return tree.OfRecord(), shop.RefundRecorder.RecordRefund(ctx, c.Purchase, c.Refund)
+}
+
+func addNote(ctx context.Context, shop adapters.Abilities, c *Checkout) (tree.Tree, error) {
+	return tree.OfRecord(), shop.NoteAdder.AddNote(ctx, c.Purchase, c.Note)
 }
 
 func search(ctx context.Context, shop adapters.Abilities, c *Checkout) (tree.Tree, error) {

@@ -1,0 +1,5 @@
+package store
+
+import "context"
+
+func (l listener) Alert(_ context.Context, job AlertJob) error { l <- job; return nil }
