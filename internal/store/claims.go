@@ -63,13 +63,15 @@ func (s *Shop) Replay(ctx context.Context, claim *Claim) (*Reply, error) {
 		err := s.db.readers.QueryRowContext(ctx, `
 			SELECT fingerprint, status, body FROM claims
 			WHERE shop_id = $1 AND owner = $2 AND operation = $3 AND idempotency_key = $4`,
-			s.id, claim.Owner, claim.Operation, key).Scan(&fingerprint, &reply.Status, &reply.Body)
+			s.id, indexed(claim.Owner), claim.Operation, key).Scan(&fingerprint, &reply.Status, &reply.Body)
 		switch {
 		case errors.Is(err, sql.ErrNoRows):
 		case err != nil:
 			return nil, err
 		case fingerprint != claim.Fingerprint:
 			return nil, ErrKeyReused
+		case reply.Status == statusErased:
+			return nil, ErrReplyErased
 		case reply.Status != 0:
 			reply.Replayed = true
 			return &reply, nil
@@ -90,7 +92,7 @@ func (s *Shop) writeClaim(ctx context.Context, tx *sql.Tx, claim *Claim) error {
 			ON CONFLICT (shop_id, owner, operation, idempotency_key) DO UPDATE
 			SET status = excluded.status, body = excluded.body, written_at = excluded.written_at
 			WHERE claims.fingerprint = excluded.fingerprint AND claims.status = 0`,
-			s.id, claim.Owner, claim.Operation, key, claim.Fingerprint, reply.Status, string(reply.Body), toMillis(s.db.now())))
+			s.id, indexed(claim.Owner), claim.Operation, key, claim.Fingerprint, reply.Status, string(reply.Body), toMillis(s.db.now())))
 		if err != nil {
 			return err
 		}

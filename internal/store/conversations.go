@@ -14,7 +14,7 @@ type Conversation struct {
 // CheckoutOfConversation returns the id of the checkout that a conversation last wrote.
 func (s *Shop) CheckoutOfConversation(ctx context.Context, conversation Conversation) (id string, err error) {
 	err = s.db.readers.QueryRowContext(ctx, `SELECT checkout_id FROM conversations WHERE shop_id = $1 AND owner = $2 AND id = $3`,
-		s.id, conversation.Owner, conversation.ID).Scan(&id)
+		s.id, indexed(conversation.Owner), conversation.ID).Scan(&id)
 	return id, orNotFound(err)
 }
 
@@ -22,6 +22,6 @@ func (s *Shop) writeConversation(ctx context.Context, tx *sql.Tx, conversation C
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO conversations (shop_id, owner, id, checkout_id) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (shop_id, owner, id) DO UPDATE SET checkout_id = excluded.checkout_id`,
-		s.id, conversation.Owner, conversation.ID, checkoutID)
+		s.id, indexed(conversation.Owner), conversation.ID, checkoutID)
 	return err
 }

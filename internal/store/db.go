@@ -18,6 +18,11 @@ import (
 // ErrNotFound is returned for what does not exist, or belongs to someone else.
 var ErrNotFound = errors.New("not found")
 
+// Refusal is an error by which a database, or a file, is kept from harm.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
 // DB is a database, shared by all the shops of a process.
 type DB struct {
 	*backend
@@ -64,7 +69,7 @@ func Connect(ctx context.Context, database string, now func() time.Time, logger 
 }
 
 func (db *DB) prepare(ctx context.Context, logger *slog.Logger) (err error) {
-	logger = slog.New(warningsOnly{logger.Handler()})
+	logger = slog.New(queueLog{logger.Handler(), db.shared})
 	if err := db.migrate(ctx, logger); err != nil {
 		return err
 	}
@@ -169,11 +174,4 @@ func (m millis) time() time.Time {
 		return time.Time{}
 	}
 	return time.UnixMilli(int64(m)).UTC()
-}
-
-// warningsOnly keeps River's running commentary out of the operator's log.
-type warningsOnly struct{ slog.Handler }
-
-func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
 }

@@ -13,7 +13,10 @@ import (
 )
 
 //go:embed migrations/*.sql
-var migrations embed.FS
+var embedded embed.FS
+
+// migrations is a variable so that a test can be a later release.
+var migrations fs.FS = embedded
 
 // migrate brings our tables and River's up to date. It changes neither if a
 // newer build has been at either.

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,9 +21,17 @@ import (
 )
 
 // IsPostgres tells a PostgreSQL URL from the path of a file.
-func IsPostgres(database string) bool {
-	return strings.HasPrefix(database, "postgres://") || strings.HasPrefix(database, "postgresql://")
-}
+func IsPostgres(database string) bool { return postgresScheme.MatchString(database) }
+
+var (
+	postgresScheme = regexp.MustCompile(`(?i)^[\s\x{FEFF}]*postgres(ql)?://`)
+	// As a path, a mistyped URL or libpq's "host=… password=…" would start an empty
+	// database, and put a password in its name and in the log.
+	noPath = regexp.MustCompile(`(?i)://|^:memory:$|^\s*postgres(ql)?:|(^|[\s;])(host|dbname|user|password)\s*=`)
+	// A password with one of these characters unescaped can still parse, with a part of it
+	// as the host or the database, which errors name.
+	strayAt = regexp.MustCompile(`(?s)[@/?#].*@`)
+)
 
 // Check refuses what can be neither a file nor a PostgreSQL URL. It opens nothing.
 func Check(database string) error {
@@ -29,7 +39,7 @@ func Check(database string) error {
 	case IsPostgres(database):
 		_, err := parsePostgres(database)
 		return err
-	case strings.Contains(database, "://") || database == ":memory:":
+	case noPath.MatchString(database):
 		return errors.New("it must be the path of a SQLite file, or a URL that starts with postgres://")
 	}
 	return nil
@@ -40,19 +50,21 @@ func Describe(database string) string {
 	if !IsPostgres(database) {
 		return database
 	}
-	config, err := pgconn.ParseConfig(database)
+	parsed, err := parsePostgres(database)
 	if err != nil {
 		return "postgres://…"
 	}
+	config := parsed.ConnConfig
 	return fmt.Sprintf("postgres://%s/%s", net.JoinHostPort(config.Host, fmt.Sprint(config.Port)), config.Database)
 }
 
 func parsePostgres(address string) (*pgxpool.Config, error) {
-	config, err := pgxpool.ParseConfig(address)
-	if err != nil {
+	address = strings.TrimSpace(postgresScheme.ReplaceAllString(address, ""))
+	config, err := pgxpool.ParseConfig("postgres://" + address)
+	if err != nil || strayAt.MatchString(address) {
 		// pgx masks a password only where it recognises one, and quotes the rest.
 		return nil, errors.New("it is not a URL such as postgres://user:password@host:5432/name?sslmode=require, or names a file that cannot be read; " +
-			"in a password, write @ / ? # and % as %40 %2F %3F %23 and %25")
+			"in a name or a password, write @ / ? # and % as %40 %2F %3F %23 and %25")
 	}
 	if !strings.Contains(address, "pool_max_conns=") {
 		config.MaxConns = 16
@@ -93,11 +105,19 @@ func openPostgres(ctx context.Context, address string) (*backend, error) {
 // restarting or is full, and so may pass with nothing changed here.
 func IsOutage(err error) bool {
 	if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
-		// The classes are: connection, resources, operator's intervention. A standby is read-only.
-		const readOnly = "25006"
-		return refusal.Code == readOnly || strings.HasPrefix(refusal.Code, "08") || strings.HasPrefix(refusal.Code, "53") || strings.HasPrefix(refusal.Code, "57")
+		return isOutageState(refusal.Code)
 	}
-	_, ofNetwork := errors.AsType[*net.OpError](err)
+	if broken, ofNetwork := errors.AsType[*net.OpError](err); ofNetwork {
+		return broken.Op != "remote error" // which is TLS's refusal of a certificate
+	}
 	_, ofName := errors.AsType[*net.DNSError](err)
-	return ofNetwork || ofName || pgconn.Timeout(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, driver.ErrBadConn)
+	return ofName || pgconn.Timeout(err) || slices.ContainsFunc(brokenConnection, func(kind error) bool { return errors.Is(err, kind) })
+}
+
+var brokenConnection = []error{io.ErrUnexpectedEOF, io.EOF, driver.ErrBadConn, pgconn.ErrConnClosed, pgconn.ErrReadOnlyConnection}
+
+func isOutageState(code string) bool {
+	// The classes are: connection, resources, operator's intervention. A standby is read-only.
+	const readOnly = "25006"
+	return code == readOnly || strings.HasPrefix(code, "08") || strings.HasPrefix(code, "53") || strings.HasPrefix(code, "57")
 }

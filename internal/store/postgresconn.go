@@ -15,7 +15,7 @@ import (
 
 // statementTimeout ends the wait for a server that has gone silent. Writes heed no
 // caller's context, so nothing else would.
-const statementTimeout = 10 * time.Second
+var statementTimeout = 10 * time.Second
 
 // reconnectPause lets all who queued behind a failed connection fail with it, instead of
 // waiting for a timeout each.
@@ -61,9 +61,20 @@ type postgresConn struct{ *stdlib.Conn }
 // would look like an outage, and a payment with one could never be stored.
 func (postgresConn) CheckNamedValue(argument *driver.NamedValue) error {
 	if value := reflect.ValueOf(argument.Value); value.Kind() == reflect.String {
-		argument.Value = strings.ReplaceAll(strings.ToValidUTF8(value.String(), "\uFFFD"), "\x00", "\uFFFD")
+		argument.Value = postgresText(value.String())
 	}
 	return nil
+}
+
+func postgresText(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// Ping is no statement to pgx, so statementDeadline does not see it.
+func (c postgresConn) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	defer cancel()
+	return c.Conn.Ping(ctx)
 }
 
 // ResetSession may ping the server.
@@ -87,8 +98,9 @@ func unhurried(ctx context.Context) context.Context {
 	return context.WithValue(ctx, unhurriedKey{}, true)
 }
 
-func (statementDeadline) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
-	if ctx.Value(unhurriedKey{}) != nil {
+func (statementDeadline) TraceQueryStart(ctx context.Context, _ *pgx.Conn, statement pgx.TraceQueryStartData) context.Context {
+	// River gives its nightly REINDEX a deadline of its own.
+	if ctx.Value(unhurriedKey{}) != nil || strings.HasPrefix(statement.SQL, "REINDEX") {
 		return ctx
 	}
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -27,18 +28,49 @@ func openSQLite(ctx context.Context, path string) (*backend, error) {
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
 	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, errors.New("another process is using it; stop that one, or set another database")
+		return nil, Refusal("another process is using it; stop that one, or set another database")
 	} else if err != nil {
 		return nil, err
 	}
+	if err := refuseMoved(path); err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
 
-	name := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(5000)"
+	name := fileURL(path)
 	writer := sql.OpenDB(connector(name + "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate"))
 	readers := sql.OpenDB(connector(name + "&_pragma=query_only(1)"))
 	writer.SetMaxOpenConns(1)
 	readers.SetMaxOpenConns(4)
 	readers.SetMaxIdleConns(4)
 	return &backend{writer: writer, readers: readers, queue: riversqlite.New(writer), release: lock.Unlock}, nil
+}
+
+func fileURL(path string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(5000)"
+}
+
+// peek reads a file that another process may have. It takes no lock of ours.
+func peek(path string, read func(*sql.DB) error) error {
+	pool := sql.OpenDB(connector(fileURL(path) + "&mode=ro"))
+	return errors.Join(read(pool), pool.Close())
+}
+
+// existingFile is realFile for commands, which must not take a mistyped name, or another
+// program's file, for a database with nothing in it.
+func existingFile(ctx context.Context, path string) (string, error) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("there is no database at %s; name its file, or run this as Caddy's user and in Caddy's folder", path)
+	} else if err != nil {
+		return "", err
+	}
+	if err := peek(resolved, func(file *sql.DB) error {
+		_, err := file.ExecContext(ctx, `SELECT 1 FROM goose_db_version, checkouts, signing_keys LIMIT 0`)
+		return err
+	}); err != nil {
+		return "", fmt.Errorf("%s cannot be read as a gateway's database: %w", path, err)
+	}
+	return filepath.Abs(resolved)
 }
 
 // realFile creates the file if need be, and returns its name with no link in it,

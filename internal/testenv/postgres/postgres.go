@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -25,7 +27,8 @@ const Need = "PostgreSQL's server, such as Debian's package postgresql"
 // Hasty are the settings of a server whose files need not outlast the machine.
 var Hasty = []string{"fsync=off", "full_page_writes=off", "autovacuum=off", "shared_buffers=16MB", "wal_level=minimal", "max_wal_senders=0"}
 
-// Server is a cluster in a temporary folder, which trusts whoever connects.
+// Server is a cluster in a temporary folder, which trusts whoever connects, except the
+// users of NewOwner.
 type Server struct {
 	dir       string
 	port      int
@@ -91,6 +94,10 @@ func (s *Server) initialise() error {
 			err = fmt.Errorf("initdb: %w: %s", err, output)
 		}
 	}
+	if err == nil {
+		const access = "host all +owners 127.0.0.1/32 scram-sha-256\nhost all all 127.0.0.1/32 trust\n"
+		err = os.WriteFile(filepath.Join(s.dir, "pg_hba.conf"), []byte(access), 0o600)
+	}
 	if err := errors.Join(err, listener.Close()); err != nil {
 		return err
 	}
@@ -146,6 +153,20 @@ func (s *Server) URL(database string) string {
 func (s *Server) NewDatabase(t testing.TB) string {
 	t.Helper()
 	return s.URL(s.createDatabase(t, "template0"))
+}
+
+// NewOwner makes an empty database and its owner, who has a password and no other
+// privilege. It returns their URL.
+func (s *Server) NewOwner(t testing.TB, password string) string {
+	t.Helper()
+	name := s.createDatabase(t, "template0")
+	if err := s.Exec("postgres", fmt.Sprintf(`
+		DO $$ BEGIN CREATE ROLE owners; EXCEPTION WHEN duplicate_object THEN END $$;
+		CREATE USER %[1]s PASSWORD $password$%[2]s$password$ IN ROLE owners;
+		ALTER DATABASE %[1]s OWNER TO %[1]s`, name, password)); err != nil {
+		t.Fatal(err)
+	}
+	return strings.Replace(s.URL(name), "//bcp@", "//"+url.UserPassword(name, password).String()+"@", 1)
 }
 
 // CopyDatabase makes a copy that lasts as long as a test, and returns its URL.
