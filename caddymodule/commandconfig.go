@@ -51,8 +51,12 @@ func (f shopFlags) handler() (*Handler, error) {
 		return nil, errors.New("there is no Caddyfile here: name the shop by --config, or by --mapping or --preset and --url")
 	}
 	byID := map[string]*Handler{}
-	if err := collectHandlers(configuration, byID); err != nil {
-		return nil, err
+	for _, block := range findHandlers(configuration, "bcp") {
+		h := new(Handler)
+		if err := h.read(block); err != nil {
+			return nil, err
+		}
+		byID[h.ID] = h
 	}
 	ids := slices.Sorted(maps.Keys(byID))
 	switch {
@@ -66,8 +70,9 @@ func (f shopFlags) handler() (*Handler, error) {
 	return byID[f.id], nil
 }
 
-// collectHandlers looks everywhere, since routes nest in modules of any kind.
-func collectHandlers(value json.RawMessage, byID map[string]*Handler) error {
+// findHandlers returns the settings of the handlers of one name. It looks everywhere, since
+// routes nest in modules of any kind.
+func findHandlers(value json.RawMessage, name string) (found []json.RawMessage) {
 	var (
 		members map[string]json.RawMessage
 		inner   []json.RawMessage
@@ -75,21 +80,18 @@ func collectHandlers(value json.RawMessage, byID map[string]*Handler) error {
 	if json.Unmarshal(value, &members) != nil {
 		_ = json.Unmarshal(value, &inner) // A single value holds no handler.
 	}
-	if string(members["handler"]) == `"bcp"` {
-		h := new(Handler)
-		err := json.Unmarshal(value, h)
-		if err == nil {
-			h.Shop, err = h.Resolve()
-		}
-		byID[h.ID] = h
-		return h.located("bcp", err)
+	if string(members["handler"]) == `"`+name+`"` {
+		delete(members, "handler")
+		settings, _ := json.Marshal(members) // they came from JSON
+		return []json.RawMessage{settings}
 	}
-	for _, entry := range slices.AppendSeq(inner, maps.Values(members)) {
-		if err := collectHandlers(entry, byID); err != nil {
-			return err
-		}
+	for _, member := range slices.Sorted(maps.Keys(members)) {
+		inner = append(inner, members[member])
 	}
-	return nil
+	for _, entry := range inner {
+		found = append(found, findHandlers(entry, name)...)
+	}
+	return found
 }
 
 func (h *Handler) target(modules caddy.Context) (workbench.Target, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/doctor"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
@@ -21,7 +22,7 @@ func newHost(logger *slog.Logger) host.Host {
 // behindGateway tells an adapter where its gateway is.
 func behindGateway(lent host.Host, settings config.Shop, hookPath string) host.Host {
 	lent.PublicURL, lent.WebhookURL, lent.CallbackURL = settings.URL, settings.URL+hookPath, settings.URL+protocol.CallbackPath
-	return lent
+	return doctor.Overheard(lent)
 }
 
 // withOrigin tells a shop's adapter how its shop is reached.
