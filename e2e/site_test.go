@@ -141,13 +141,24 @@ func (s *site) command(args ...string) *exec.Cmd {
 
 func (s *site) start() {
 	s.t.Helper()
+	s.launch()
+	s.awaitDiscovery()
+}
+
+func (s *site) launch() {
+	s.t.Helper()
 	log, err := os.OpenFile(filepath.Join(s.dir, "log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	check(s.t, err)
 	defer log.Close()
 	s.process = s.command("run", "--config", s.Caddyfile)
 	s.process.Stdout, s.process.Stderr = log, log
 	check(s.t, s.process.Start())
+}
+
+func (s *site) awaitDiscovery() {
+	s.t.Helper()
 	eventually(s.t, "Caddy to start", func() bool {
+		var err error
 		if s.known, err = agent.Discover(s.t.Context(), s.URLs.Gateway); err != nil && strings.Contains(s.log(), "loading initial config") {
 			s.t.Fatal("Caddy did not start")
 		}
