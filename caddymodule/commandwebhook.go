@@ -49,7 +49,8 @@ way, or a PSP refused; 2 could not run; 3 the reply was lost.`,
 	return group(&cobra.Command{
 		Use:   "webhook",
 		Short: "Shows and registers the PSPs' notifications of payments",
-		Long:  "A PSP's webhook makes the gateway see a payment sooner. Without one, polling finds it.",
+		Long: `A PSP's webhook makes the gateway see a payment sooner. Without one, polling finds it.
+For the webhooks that the gateway sends to agents' platforms, see caddy bcp webhooks.`,
 	}, show, register)
 }
 
