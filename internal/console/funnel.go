@@ -18,7 +18,7 @@ type funnelChart struct {
 	Rows      []protocolRow
 }
 
-// step is a bar, whose Width is always its part of all checkouts.
+// step is a bar, whose Width draws its Share.
 type step struct {
 	Title        string
 	Count        int
@@ -46,7 +46,7 @@ func funnelChartOf(funnels map[string]store.Funnel) (chart funnelChart) {
 	}
 	all := chart.Opened
 	stepOf := func(title string, n, among int) step {
-		return step{title, n, share(n, among), percent(float64(n) / float64(max(all, 1)))}
+		return step{title, n, share(n, among), percent(float64(n) / float64(max(among, 1)))}
 	}
 	chart.Steps = []step{
 		stepOf("Checkouts abertos", all, all), stepOf("Prontos para pagar", chart.Ready, all),

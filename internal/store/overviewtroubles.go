@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -26,10 +27,8 @@ type TroubledPurchase struct {
 
 const (
 	selectNextTrouble = `SELECT kind FROM attention WHERE shop_id = $1 AND resolved_at IS NULL AND kind > $2 ORDER BY kind LIMIT 1`
-	selectTroubled    = `
-		SELECT checkout_id, subject, raised_at FROM (
-			SELECT checkout_id, subject, raised_at FROM attention WHERE shop_id = $1 AND resolved_at IS NULL AND kind = $2 LIMIT $3
-		) counted ORDER BY raised_at, checkout_id, subject`
+	// It has no order, for which all of a kind would be read, even around a subquery with the limit.
+	selectTroubled = `SELECT checkout_id, subject, raised_at FROM attention WHERE shop_id = $1 AND resolved_at IS NULL AND kind = $2 LIMIT $3`
 )
 
 // listTroubles goes kind by kind, so that a flood of one hides no other.
@@ -62,6 +61,9 @@ func (s *Shop) troubleOf(ctx context.Context, tx *sql.Tx, scope OverviewScope, k
 	}, selectTroubled, s.id, kind, scope.MostCases+1); err != nil {
 		return Trouble{}, err
 	}
+	slices.SortFunc(counted, func(a, b row) int {
+		return cmp.Or(cmp.Compare(a.raisedAt, b.raisedAt), cmp.Compare(a.checkoutID, b.checkoutID), cmp.Compare(a.subject, b.subject))
+	})
 	trouble := Trouble{Kind: kind, Count: len(counted)}
 	for _, r := range counted[:min(len(counted), scope.ListedCases)] {
 		purchase := TroubledPurchase{RaisedAt: r.raisedAt.time()}
