@@ -132,7 +132,7 @@ func (c *adminClient) examineAlone(load func() (adapted, error), wish gateway.Ex
 		return doctor.Report{}, fmt.Errorf("no running gateway was reached at %s, and %w", c.address, err)
 	}
 	if err != nil {
-		return doctor.Report{Findings: []doctor.Finding{why, unloadable("", err)}}, nil
+		return doctor.Report{Findings: []doctor.Finding{why, doctor.Unloadable("", err)}}, nil
 	}
 	unstarted, release := configuration.unstarted(c.command.Context())
 	defer release()

@@ -54,18 +54,13 @@ func (a adapted) adminIsOff() bool {
 	return json.Unmarshal(a.json, &settings) == nil && settings.Admin.Disabled
 }
 
-func unloadable(shop string, err error) doctor.Finding {
-	return doctor.Topic{Shop: shop, Check: doctor.CheckConfiguration}.Fail(
-		"Mend that setting. Run this command as Caddy's user, in its folder and with its environment variables, or it cannot see what Caddy would.", "%v", err)
-}
-
 // unstarted loads what it can, and has a finding for all else.
 func (a adapted) unstarted(ctx context.Context) (u gateway.Unstarted, release func()) {
 	modules, release := caddy.NewContext(caddy.Context{Context: ctx})
 	note := func(shop string, faults ...error) {
 		for _, fault := range faults {
-			if fault != nil && !slices.Contains(u.Findings, unloadable(shop, fault)) {
-				u.Findings = append(u.Findings, unloadable(shop, fault))
+			if fault != nil && !slices.Contains(u.Findings, doctor.Unloadable(shop, fault)) {
+				u.Findings = append(u.Findings, doctor.Unloadable(shop, fault))
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -73,6 +74,19 @@ func TestTheDatabaseIsJudged(t *testing.T) {
 		}
 		if strings.Join(got, " ") != test.want {
 			t.Errorf("%+v gives %v", test, got)
+		}
+	}
+}
+
+func TestAMisplacedSecretIsNotQuoted(t *testing.T) {
+	for fault, want := range map[string]string{
+		`unknown setting "client_secret=s3gredo"; here`:    `unknown setting "client_secret=…"; here`,
+		`unexpected "cs_4f1d0c9be27a55d3": the settings`:   `unexpected "…": the settings`,
+		`unknown setting "certificate_pasword"`:            "",
+		`token: "Loja-Exemplo-2026.p12" is missing, at :9`: "",
+	} {
+		if got := Unloadable("", errors.New(fault)).Detail; got != cmp.Or(want, fault) {
+			t.Errorf("%s gives %s", fault, got)
 		}
 	}
 }

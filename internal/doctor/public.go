@@ -132,7 +132,11 @@ func (p publicExam) unreached(topic Topic, err error) Finding {
 	if p.Stopped {
 		return topic.Skip("Caddy is not running, and nothing else answers for it")
 	}
-	return topic.Fail("Check that the name leads to this Caddy, that its port is open and its certificate valid, and that url is the address at which agents reach it.", "%v", err)
+	cure := "Check that the name leads to this Caddy, that its port is open and its certificate valid, and that url is the address at which agents reach it."
+	if p.Tenant {
+		cure += " A tenant's URL is tried only at a public address, or one in the provider's allow."
+	}
+	return topic.Fail(cure, "%v", err)
 }
 
 // describe says what came instead of the gateway's answer.
