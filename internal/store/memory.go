@@ -30,7 +30,7 @@ func OpenMemory(ctx context.Context, now func() time.Time) (Memory, error) {
 
 // QueuedJob is a row of the queue.
 type QueuedJob struct {
-	// Job is a ReconcileJob, a WakeJob or a DeliverJob.
+	// Job is a ReconcileJob, a WakeJob, a DeliverJob or an AlertJob.
 	Job any
 	// At is by the machine's clock for a job that is to run at once.
 	At time.Time
@@ -73,6 +73,7 @@ var jobDecoders = map[string]func([]byte) (any, error){
 	ReconcileJob{}.Kind(): decodeJob[ReconcileJob],
 	WakeJob{}.Kind():      decodeJob[WakeJob],
 	DeliverJob{}.Kind():   decodeJob[DeliverJob],
+	AlertJob{}.Kind():     decodeJob[AlertJob],
 }
 
 func decodeJob[T river.JobArgs](args []byte) (any, error) {

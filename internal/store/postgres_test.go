@@ -16,10 +16,10 @@ import (
 
 func connectError(t *testing.T, database string) error {
 	db, err := Connect(t.Context(), database, time.Now, slog.New(slog.DiscardHandler))
-	if err == nil {
-		check(t, db.Close())
+	if err != nil {
+		return err
 	}
-	return err
+	return db.Close()
 }
 
 func TestASilentServerGivesErrorsAndIsUsedAgainOnceItAnswers(t *testing.T) {
@@ -132,6 +132,15 @@ func TestTheServersDefaultsCannotWeakenAWrite(t *testing.T) {
 	check(t, r.db.writer.QueryRowContext(t.Context(), `SELECT concat_ws(', ', current_setting('synchronous_commit'),
 		current_setting('transaction_isolation'), current_setting('idle_in_transaction_session_timeout'))`).Scan(&settings))
 	equal(t, settings, "on, read committed, 30s")
+}
+
+func TestASchemaOfItsOwnIsADatabaseOfItsOwn(t *testing.T) {
+	public, _ := twoNodes(t)
+	public.exec(`CREATE SCHEMA shop`)
+	apart := rigAt(t, public.path+"&search_path=shop")
+	check(t, apart.Commit(t.Context(), &Checkout{ID: "chk"}, Commit{DueAt: epoch}))
+	equal(t, public.number(`SELECT (SELECT COUNT(*) FROM checkouts) + (SELECT COUNT(*) FROM river_job)`), 0)
+	apart.wantRun(ReconcileJob{"loja", "chk", epoch.UnixMilli()})
 }
 
 type sharedText struct {

@@ -3,8 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"errors"
-	"log/slog"
-	"sync"
+	"fmt"
 	"testing"
 	"time"
 
@@ -113,38 +112,36 @@ func TestANodeThatStartsLeavesAnothersLeaseAlone(t *testing.T) {
 
 func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 	url := testdb.OnlyPostgres(t).NewOwner(t, "p@ss/w?rd#100%")
-	var nodes sync.WaitGroup
-	for range 4 {
-		nodes.Go(func() {
-			db, err := Connect(t.Context(), url, time.Now, slog.New(slog.DiscardHandler))
-			if err == nil {
-				err = db.Close()
-			}
-			if err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	nodes.Wait()
-	r := rigAt(t, url)
+	bare, err := openPostgres(t.Context(), url)
+	check(t, err)
+	r := &rig{t: t, Shop: (&DB{backend: bare}).Shop("loja")}
+	defer r.db.Close()
+	// With goose's own table there, the first node can be halted within a migration.
+	r.exec(`CREATE TABLE goose_db_version (id SERIAL PRIMARY KEY, version_id BIGINT, is_applied BOOLEAN, tstamp TIMESTAMP DEFAULT now());
+		INSERT INTO goose_db_version (version_id, is_applied) VALUES (0, TRUE)`)
+	start := func() error { return connectError(t, url) }
+	check(t, errors.Join(r.overlap("goose_db_version", start, start)))
 	equal(t, r.number(`SELECT COUNT(*) - COUNT(DISTINCT version_id) FROM goose_db_version`), 0)
-	r.create("chk")
+	rigAt(t, url).create("chk")
 }
 
 func TestNodesThatStartTogetherMakeOneKey(t *testing.T) {
 	a, b := twoNodes(t)
-	ensure := func(r *rig, private string) func() error {
+	var signsWith [2]string
+	ensure := func(r *rig, node int) func() error {
 		return func() error {
 			return r.EditKeys(t.Context(), func(keys []SigningKey) ([]SigningKey, error) {
 				if len(keys) == 0 {
-					keys = []SigningKey{{Private: private}}
+					keys = []SigningKey{{Private: fmt.Sprint("key of ", node)}}
 				}
+				signsWith[node] = keys[0].Private
 				return keys, nil
 			})
 		}
 	}
-	check(t, errors.Join(a.overlap("signing_keys", ensure(a, "a"), ensure(b, "b"))))
+	check(t, errors.Join(a.overlap("signing_keys", ensure(a, 0), ensure(b, 1))))
+	equal(t, signsWith, [2]string{"key of 0", "key of 0"})
 	keys, err := b.SigningKeys(t.Context())
 	check(t, err)
-	equal(t, keys, []SigningKey{{Private: "a"}})
+	equal(t, keys, []SigningKey{{Private: "key of 0"}})
 }

@@ -10,11 +10,13 @@ import (
 
 // unprivileged has nobody run a command and own its folder, since PostgreSQL refuses root.
 func unprivileged(command *exec.Cmd, dir string) error {
+	command.SysProcAttr = new(syscall.SysProcAttr)
+	endWithParent(command.SysProcAttr)
 	if os.Geteuid() != 0 {
 		return nil
 	}
 	const nobody = 65534
-	command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	command.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 	return os.Chown(dir, nobody, nobody)
 }
 
