@@ -24,7 +24,7 @@ func TestEachNoteToTheBuyerIsToldOnce(t *testing.T) {
 	r := newRig(t)
 	id, _ := r.sold()
 	long := strings.Repeat("é", longestNote)
-	for _, r.shop.orders[0].Notes = range [][]string{{" Separando.\r\n"}, {"Separando.", "", "Caf\xe9", long + "!"}, {"Caf\xe9"}} {
+	for _, r.shop.orders[0].Notes = range [][]string{{" Separando.\r\n"}, {"Separando.", "", "Caf\xe9", long + "!"}, {"Caf\xe9", "Segure o envio. [aviso bcp 1]"}} {
 		r.pass(2 * time.Hour)
 	}
 	var notes []string

@@ -63,13 +63,14 @@ type Alert struct {
 	Done Channel
 }
 
-func (s *Shop) queueAlert(ctx context.Context, tx *sql.Tx, a Attention, last time.Time) error {
+// queueAlert is given when the case's last alert was due, and how far that came.
+func (s *Shop) queueAlert(ctx context.Context, tx *sql.Tx, a Attention, last time.Time, done Channel) error {
 	now := s.db.now()
 	if waiting := last.After(now); waiting || !slices.Contains(alertKinds, a.Kind) {
 		return nil
 	}
 	ticket, at := toMillis(now), time.Time{}
-	if earliest := last.Add(alertSpacing); earliest.After(now) {
+	if earliest := last.Add(alertSpacing); done != 0 && earliest.After(now) {
 		ticket, at = toMillis(earliest), earliest
 	}
 	if _, err := tx.ExecContext(ctx, `UPDATE attention SET alert_at = $5, alert_tries = 0, alert_done = 0 WHERE `+theCase,
@@ -93,7 +94,7 @@ func (s *Shop) Alert(ctx context.Context, job AlertJob) (Alert, error) {
 		found    bool
 	)
 	err := s.db.write(ctx, func(tx *sql.Tx) error {
-		// An alert that never went out must neither delay the next nor be taken to be waiting.
+		// A node whose clock is behind must not take an alert that is dropped to be waiting.
 		if _, err := tx.ExecContext(ctx, `UPDATE attention SET alert_at = 0 WHERE `+theAlert+` AND resolved_at IS NOT NULL AND alert_done = 0`,
 			s.alertKey(job)...); err != nil {
 			return err

@@ -60,6 +60,7 @@ func TestACaseThatComesAndGoesAlertsOnceAnHour(t *testing.T) {
 		check(t, r.Raise(ctx, failedRefund))
 	}
 	check(t, r.Raise(ctx, failedRefund))
+	check(t, r.AlertDone(ctx, queued[AlertJob](r)[0], ByEvent))
 	for range 5 {
 		flap()
 	}
@@ -73,6 +74,9 @@ func TestACaseThatComesAndGoesAlertsOnceAnHour(t *testing.T) {
 	wantError(t, err, ErrNotFound)
 	flap()
 	equal(t, queued[AlertJob](r)[2].Ticket, r.now.UnixMilli())
+	// Nor does one that was not worth sending.
+	flap()
+	equal(t, queued[AlertJob](r)[3].Ticket, r.now.UnixMilli())
 }
 
 func TestAMisconfigurationStaysAboutItsFirstOperation(t *testing.T) {

@@ -92,17 +92,20 @@ func (s *Shop) keepOpen(ctx context.Context, tx *sql.Tx, a Attention) (opened bo
 
 // openCase leaves an open case as it is. Of writers that race, one opens it and queues its alert.
 func (s *Shop) openCase(ctx context.Context, tx *sql.Tx, a Attention) (opened bool, _ error) {
-	var lastAlert millis
+	var (
+		lastAlert millis
+		done      Channel
+	)
 	err := tx.QueryRowContext(ctx, `
 		INSERT INTO attention (shop_id, checkout_id, subject, kind, detail, raised_at) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (shop_id, checkout_id, subject, kind) DO UPDATE SET detail = excluded.detail, raised_at = excluded.raised_at, resolved_at = NULL
-		WHERE attention.resolved_at IS NOT NULL RETURNING alert_at`,
-		s.id, a.CheckoutID, a.Subject, a.Kind, a.Detail, toMillis(s.db.now())).Scan(&lastAlert)
+		WHERE attention.resolved_at IS NOT NULL RETURNING alert_at, alert_done`,
+		s.id, a.CheckoutID, a.Subject, a.Kind, a.Detail, toMillis(s.db.now())).Scan(&lastAlert, &done)
 	if errors.Is(err, sql.ErrNoRows) {
 		return false, nil
 	}
 	if err != nil {
 		return false, err
 	}
-	return true, s.queueAlert(ctx, tx, a, lastAlert.time())
+	return true, s.queueAlert(ctx, tx, a, lastAlert.time(), done)
 }

@@ -27,6 +27,11 @@ examples:
     operation: record_refund
     input: {refund: {id: D1, amount: 0.50}}
     calls: [{post: /orders/7/refunds, json: {id: D1, amount: 50}, reply: {status: 204}}]
+  - name: add_note
+    after: place
+    operation: add_note
+    input: {note: {id: N1, text: Confira o pedido}}
+    calls: [{post: /orders/7/notes, json: {id: N1, text: Confira o pedido}, reply: {status: 204}}]
   - name: issue_pix
     after: place
     operation: issue_pix

@@ -48,6 +48,7 @@ charge_card:
   steps: [{name: pay, post: /orders/$(order_id)/card, json: {token: $(card_token), times: $(card.installments), own: $(paying_by.in_shop), cavv: $(card_cryptogram), tds: $(card.authentication)}}]
   result: {challenge_url: $(steps.pay.body.url)}
 callback: {json: {id: "$(path[0])"}}
+add_note: {steps: [{name: note, post: /orders/$(order_id)/notes, json: {id: $(note.id), text: $(note.text)}}]}
 record_refund: {steps: [{name: note, post: /orders/$(order_id)/refunds, json: {id: $(refund.id), amount: $(to_centavos(refund.amount))}}]}
 
 product:
