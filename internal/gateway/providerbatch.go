@@ -93,6 +93,11 @@ func (b *batch) plan(outcome *TenantOutcome, stored store.Tenant, next func(*ten
 	if err != nil {
 		return err
 	}
+	// Loading a mapping is most of the cost, and a list of thousands is mostly as it was.
+	if before != nil && b.isSame(*before, t) {
+		outcome.Action = TenantKeep
+		return nil
+	}
 	write := store.TenantWrite{Reseal: b.resealer(outcome.ID)}
 	// A tenant that no longer loads, or whose money is stuck, must still be suspended.
 	if before != nil && t.Suspended && slices.Equal(tenant.Differences(*before, t), []string{"suspended"}) {
@@ -103,12 +108,17 @@ func (b *batch) plan(outcome *TenantOutcome, stored store.Tenant, next func(*ten
 		write.Allow = b.allow("on a PSP account that it would no longer have")
 	}
 	if before != nil {
-		if outcome.Changed = tenant.Differences(*before, t); outcome.Changed == nil {
-			outcome.Action = TenantKeep
-			return nil
-		}
+		outcome.Changed = tenant.Differences(*before, t)
 	}
 	return b.queue(write, t, stored.Revision)
+}
+
+func (b *batch) isSame(stored, described tenant.Tenant) bool {
+	if tenant.Differences(stored, described) == nil {
+		return true
+	}
+	tidied, err := b.Check(described)
+	return err == nil && tenant.Differences(stored, tidied) == nil
 }
 
 func (b *batch) queue(write store.TenantWrite, t tenant.Tenant, revision int64) (err error) {

@@ -73,7 +73,7 @@ func TestATenantIsTidiedOrToldWhatIsWrong(t *testing.T) {
 	_, err := Provider{}.Check(described(t, `{"id": " Café ", "url": "x"}`))
 	wantCause(t, err, "id:")
 	got, err := Provider{}.Check(described(t,
-		`{"id": " Aurora ", "url": " Café.Example:443/ ", "aliases": ["WWW.café.example.", "café.example", "www.xn--caf-dma.example"], "logins": ["b", "a", "b"]}`))
+		`{"id": " Aurora ", "url": " Café.Example:443/ ", "aliases": ["WWW.café.example.", "café.example", "www.xn--caf-dma.example"], "logins": ["b", " a ", "b"]}`))
 	if err != nil || got.ID != "aurora" || got.URL != "https://xn--caf-dma.example" ||
 		!slices.Equal(got.Hosts(), []string{"xn--caf-dma.example", "www.xn--caf-dma.example"}) || !slices.Equal(got.Logins, []string{"a", "b"}) {
 		t.Errorf("got %+v, %v", got, err)
@@ -83,7 +83,7 @@ func TestATenantIsTidiedOrToldWhatIsWrong(t *testing.T) {
 		`"url": ""`:                  "url: is required",
 		`"url": "http://a.example"`:  "url:",
 		`"url": "a.example/loja"`:    "must have no path",
-		`"aliases": ["*.a.example"]`: "aliases:", `"aliases": ["https://b.example"]`: "aliases:", `"logins": [" ana"]`: "logins:",
+		`"aliases": ["*.a.example"]`: "aliases:", `"aliases": ["https://b.example"]`: "aliases:", `"logins": [" "]`: "logins:",
 		`"seller": {}`: "a shop's own settings go in settings", `"settings": []`: "settings: it must be a JSON object",
 		`"secrets": {"KEY": 12345}`:          "secrets.KEY: it must be of the type string",
 		`"files": {"a": "12345 is no file"}`: "files.a: a file's content must be in base64",

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"golang.org/x/net/idna"
@@ -199,8 +200,11 @@ func (t Tenant) tidy() (_ Tenant, err error) {
 		}
 		t.Aliases = append(t.Aliases, name)
 	}
-	if slices.ContainsFunc(t.Logins, func(login string) bool { return login == "" || len(login) > 253 || login != strings.TrimSpace(login) }) {
-		return t, errors.New("logins: each is a user's name as Caddy's authentication gives it, with no space around it")
+	t.Logins = slices.Clone(t.Logins)
+	for i, login := range t.Logins {
+		if t.Logins[i] = strings.TrimSpace(login); t.Logins[i] == "" || len(login) > 253 || strings.ContainsFunc(t.Logins[i], unicode.IsControl) {
+			return t, fmt.Errorf("logins: %q is not a user's name as Caddy's authentication gives it", login)
+		}
 	}
 	t.Aliases, t.Logins = slices.Compact(slices.Sorted(slices.Values(t.Aliases))), slices.Compact(slices.Sorted(slices.Values(t.Logins)))
 	t.Settings, err = canonical(t.Settings)

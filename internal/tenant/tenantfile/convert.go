@@ -83,6 +83,9 @@ func (f Format) convertList(entries []*yaml.Node, want shape, path []string) (_ 
 func scalar(node *yaml.Node, want shape) any {
 	free := want.has(reflect.Interface) && node.ShortTag() != "!!str"
 	if number := jsontext.Value(node.Value); (free || want.isNumber()) && number.Kind() == '0' && number.IsValid() {
+		if whole, zeros, _ := strings.Cut(node.Value, "."); strings.Trim(zeros, "0") == "" {
+			return jsontext.Value(whole) // as spreadsheets write a count
+		}
 		return number
 	}
 	var on bool

@@ -40,6 +40,9 @@ func (f Format) Read(content []byte) (all []Description, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkPasted(text); err != nil {
+		return nil, err
+	}
 	documents, err := parse([]byte(text))
 	if err != nil {
 		return nil, err
@@ -77,6 +80,26 @@ func Text(content []byte) (string, error) {
 		return "", errors.New("it is not text in UTF-8; save it as that")
 	}
 	return string(decoded), nil
+}
+
+// pasted are what copying from elsewhere brings along. YAML takes each for text, and fails
+// lines later or not at all.
+var pasted = []struct {
+	pattern *regexp.Regexp
+	cause   string
+}{
+	{regexp.MustCompile("(?m)^```"), "``` is a code fence of Markdown; delete the line"},
+	{regexp.MustCompile(`(?m)^[ \t]*// `), "// starts no comment: JSON has none, and YAML's start with #"},
+	{regexp.MustCompile(`(?m)^[ -]*([\w-]+: *)?\x{a0}`), "it has a no-break space, where a plain one belongs"},
+}
+
+func checkPasted(text string) error {
+	for _, mistake := range pasted {
+		if at := mistake.pattern.FindStringIndex(text); at != nil {
+			return fmt.Errorf("line %d: %s", strings.Count(text[:at[0]], "\n")+1, mistake.cause)
+		}
+	}
+	return nil
 }
 
 var startsAsJSON = regexp.MustCompile(`^[\s\[]*\{\s*"`)

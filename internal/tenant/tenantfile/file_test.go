@@ -36,7 +36,7 @@ func TestAValueIsTextUnlessItsSettingSaysOtherwise(t *testing.T) {
 			`"A":"0123","B":"1e3","C":"0x1F","D":"1.10","E":"no","F":"2026-01-02","G":"123456789012345678901234","H":null}`,
 		`settings: {seller: {cnpj: 00000000000191, address: {postal_code: 01310100}}}`: `"settings":{"seller":{"address":{"postal_code":"01310100"},"cnpj":"00000000000191"}}`,
 		`settings: {seller: {cnpj: 19131243000197}, pages: {color: 112e33}}`:           `"settings":{"pages":{"color":"112e33"},"seller":{"cnpj":"19131243000197"}}`,
-		`settings: {anonymous: Yes, limits: {lines: "5", nesting: 010}}`:               `"settings":{"anonymous":true,"limits":{"lines":5,"nesting":"010"}}`,
+		`settings: {anonymous: Yes, limits: {lines: "5.0", nesting: 010}}`:             `"settings":{"anonymous":true,"limits":{"lines":5,"nesting":"010"}}`,
 		`settings: {lifetimes: {pix: 30m}, rate_limits: {shop: 9}, versions: 2026-09-01}`: `"settings":{"lifetimes":{"pix":"30m"},` +
 			`"rate_limits":{"shop":9},"versions":["2026-09-01"]}`,
 		`settings: {cards: [{key: 11987654321, installments: 6, handler: {config: {n: 7, s: "7", b: true, c: no}}}]}`: `"settings":{"cards":[{` +
@@ -70,6 +70,9 @@ func TestTenantsReadTheSameInEveryForm(t *testing.T) {
 func TestAMistakeHasItsLineAndNoSecret(t *testing.T) {
 	for text, cause := range map[string]string{
 		"":                                  "it has no tenant",
+		"```yaml\nid: a\n```":               "line 1: ``` is a code fence",
+		"[\n  // ours\n{}]":                 "line 2: // starts no comment",
+		"id: a\nurl: \u00a0b":               "line 2: it has a no-break space",
 		"id: caf\xe9":                       "UTF-8",
 		"- id: a\n- url: b":                 "line 2: the tenant has no id",
 		"- id: a\n- b":                      "line 2: this is not a tenant",
