@@ -46,8 +46,8 @@ func (eventPrinter) Handle(_ context.Context, event caddy.Event) error {
 
 const alertSecret = "um-segredo-bem-comprido"
 
-// merchant takes alerts, and holds each to its signature.
-type merchant struct {
+// alertInbox takes a merchant's alerts, and holds each to its signature.
+type alertInbox struct {
 	t    *testing.T
 	url  string
 	down atomic.Bool
@@ -56,8 +56,8 @@ type merchant struct {
 	taken, refused []reply
 }
 
-func newMerchant(t *testing.T) *merchant {
-	m := &merchant{t: t}
+func newAlertInbox(t *testing.T) *alertInbox {
+	m := &alertInbox{t: t}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		at, signature, _ := strings.Cut(strings.TrimPrefix(r.Header.Get("Alert-Signature"), "t="), ",v1=")
@@ -81,24 +81,24 @@ func newMerchant(t *testing.T) *merchant {
 	return m
 }
 
-// edits give a site this merchant's webhook, and the printer of events.
-func (m *merchant) edits() []string {
+// edits give a site this inbox, and the printer of events.
+func (m *alertInbox) edits() []string {
 	return append(setting("alerts {", "webhook_url "+m.url, "secret "+alertSecret, "}"), "persist_config off", "persist_config off\nevents {\non bcp_alert print\n}")
 }
 
-func (m *merchant) all(list *[]reply) []reply {
+func (m *alertInbox) all(list *[]reply) []reply {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(*list)
 }
 
-func (m *merchant) await(n int) reply {
+func (m *alertInbox) await(n int) reply {
 	m.t.Helper()
 	eventually(m.t, fmt.Sprint("alert ", n), func() bool { return len(m.all(&m.taken)) >= n })
 	return m.all(&m.taken)[n-1]
 }
 
-func (m *merchant) expectOnly(n int) {
+func (m *alertInbox) expectOnly(n int) {
 	m.t.Helper()
 	if taken := m.all(&m.taken); len(taken) != n {
 		m.t.Errorf("%d alerts came, want %d; the last is %s", len(taken), n, taken[len(taken)-1].body)
@@ -113,7 +113,7 @@ func undoSale(p *platform) (checkoutID, shopOrder string) {
 }
 
 func TestStuckMoneyReachesTheMerchantOnceThroughACrash(t *testing.T) {
-	m := newMerchant(t)
+	m := newAlertInbox(t)
 	m.down.Store(true)
 	s := startSite(t, m.edits()...)
 	p := s.newPlatform()
@@ -152,7 +152,7 @@ func TestStuckMoneyReachesTheMerchantOnceThroughACrash(t *testing.T) {
 }
 
 func TestTwoNodesSendOneAlertAndTellWhenTheDatabaseIsDown(t *testing.T) {
-	m := newMerchant(t)
+	m := newAlertInbox(t)
 	c := startCluster(t, 2, m.edits()...)
 	_, order := undoSale(c.newPlatform())
 	m.await(1).expect("kind", "paid_order_undone")
@@ -172,7 +172,7 @@ func TestTwoNodesSendOneAlertAndTellWhenTheDatabaseIsDown(t *testing.T) {
 }
 
 func TestFailingCredentialsAreOneCaseThatClosesByItself(t *testing.T) {
-	m := newMerchant(t)
+	m := newAlertInbox(t)
 	s := startSite(t, append(m.edits(), "token ", "token wrong", "client_secret ", "client_secret wrong")...)
 	p := s.newPlatform()
 	for range 10 {
@@ -212,7 +212,7 @@ const soonestEnd = "psp_certificate_expiry_timestamp_seconds"
 
 func TestASitesCertificateNearItsEndIsACaseUntilItIsReplaced(t *testing.T) {
 	t.Parallel()
-	m, end := newMerchant(t), time.Now().AddDate(0, 0, 10)
+	m, end := newAlertInbox(t), time.Now().AddDate(0, 0, 10)
 	s := newSite(t, append(m.edits(), "bank-client.pem", "ending.pem")...)
 	check(t, os.WriteFile(filepath.Join(s.dir, "ending.pem"), certificateUntil(t, end), 0o600))
 	s.start()
@@ -226,7 +226,7 @@ func TestASitesCertificateNearItsEndIsACaseUntilItIsReplaced(t *testing.T) {
 
 func TestAnIdleTenantsCertificateIsNoticedWithNoCall(t *testing.T) {
 	t.Parallel()
-	m, outsider, s := newMerchant(t), newMerchant(t), newSite(t)
+	m, outsider, s := newAlertInbox(t), newAlertInbox(t), newSite(t)
 	bank := regexp.MustCompile(`base_url (\S+)`).FindStringSubmatch(s.caddyfile())[1]
 	callsOfSetup := s.Bank.Calls()
 	addressOf := func(url string) string { return strings.Split(url, "/")[2] }
