@@ -9,6 +9,7 @@ import (
 const (
 	thenRetry   = " It closes by itself once that works; to try at once: caddy bcp attention retry CASE"
 	thenResolve = " Then: caddy bcp attention resolve CASE --note TEXT"
+	thenMended  = "Mend the credentials or the settings; caddy bcp doctor tries them. The case closes when the call next works."
 
 	decide = "Look in the shop for an order with the reference SUBJECT. Then: caddy bcp attention decide CASE --order ID, or --none if there is none."
 
@@ -35,15 +36,21 @@ var advice = map[string]string{
 	"order_not_marked_paid": "Mark the order paid in the shop." + thenResolve,
 	"order_missing":         "Make sure that the order is gone from the shop." + thenResolve,
 	"order_total_edited":    "Settle the difference with the buyer." + thenResolve,
+	"shop_misconfigured":    thenMended,
+	"psp_misconfigured":     thenMended,
+	"certificate_expiring":  "Get a new certificate from the PSP and load it, which closes the case.",
 	"webhook_abandoned":     "Once the platform takes webhooks again: caddy bcp webhooks replay SUBJECT --shop SHOP",
 }
 
 var caveats = map[string]string{
-	"shop_not_configured": "The case opens again while the shop has work and cannot be loaded.",
-	"paid_order_undone":   stillOwed,
-	"refund_failed":       stillOwed,
-	"return_reversed":     stillOwed,
-	"webhook_abandoned":   "caddy bcp webhooks goes on listing the webhook.",
+	"shop_not_configured":  "The case opens again while the shop has work and cannot be loaded.",
+	"shop_misconfigured":   stillTrying,
+	"psp_misconfigured":    stillTrying,
+	"certificate_expiring": "The case opens again unless a later certificate is loaded.",
+	"paid_order_undone":    stillOwed,
+	"refund_failed":        stillOwed,
+	"return_reversed":      stillOwed,
+	"webhook_abandoned":    "caddy bcp webhooks goes on listing the webhook.",
 }
 
 func adviceOn(c Case, undecided bool) string {

@@ -113,7 +113,9 @@ func (p Person) isIn(document []byte, where func(path string) bool) bool {
 	}
 }
 
-func ofBuyer(path string) bool { return strings.Contains(path, "/buyer/") }
+func ofBuyer(path string) bool {
+	return strings.Contains(path, "/buyer/") || strings.Contains(path, "/payer_")
+}
 
 // ofAnybody leaves out the seller, whose CNPJ and contacts are in everyone's replies.
 func ofAnybody(path string) bool {

@@ -105,7 +105,9 @@ func (s Shop) proofs(ctx context.Context, p Person, holdings []holding) (found [
 			return nil, err
 		}
 		shows := func(where func(string) bool) bool {
-			return slices.ContainsFunc(steps, func(step store.Evidence) bool { return p.isIn([]byte(step.Terms), where) })
+			return slices.ContainsFunc(steps, func(step store.Evidence) bool {
+				return p.isIn([]byte(step.Terms), where) || p.isIn(step.Request.Body, where)
+			})
 		}
 		switch {
 		case len(steps) == 0:

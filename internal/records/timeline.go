@@ -120,8 +120,7 @@ func (t *Timeline) addHistory(c *store.Checkout) {
 	refunds := map[string]Refund{}
 	for _, a := range t.Attempts {
 		for _, p := range a.Payments {
-			// A PSP's clock may be behind, or have only seconds.
-			t.add(slices.MaxFunc([]time.Time{p.PaidAt, openedAt(c, a)}, time.Time.Compare).Add(time.Millisecond), "payment", "received", p.ID, p.Amount.String())
+			t.add(placeOf(p, a, c.Journal), "payment", "received", p.ID, p.Amount.String())
 		}
 		for _, r := range a.Refunds {
 			refunds[r.ID] = r
@@ -154,14 +153,20 @@ func (t *Timeline) addHistory(c *store.Checkout) {
 	}
 }
 
-// openedAt is when an attempt could first be paid.
-func openedAt(c *store.Checkout, a Attempt) time.Time {
-	for _, entry := range c.Journal {
-		if entry.Subject == a.Reference && entry.Status == string(store.Open) {
-			return entry.At
+// placeOf puts a payment after its attempt opened and, if it is the first, before that was
+// paid: a PSP's clock is another, and may have only seconds.
+func placeOf(p Payment, a Attempt, journal []store.Entry) time.Time {
+	at := p.PaidAt
+	for _, entry := range journal {
+		switch phase := store.Phase(entry.Status); {
+		case entry.Subject != a.Reference:
+		case phase == store.Open && !at.After(entry.At):
+			at = entry.At.Add(time.Millisecond)
+		case phase == store.Paid && at.After(entry.At) && p == a.Payments[0]:
+			at = entry.At
 		}
 	}
-	return a.StartedAt
+	return at
 }
 
 func (t *Timeline) addCase(c Case) {

@@ -53,14 +53,18 @@ func (s *Shop) searchCheckouts(ctx context.Context, sieve Sieve, condition strin
 	return ids, err
 }
 
-// SearchEvidence returns the references of the attempts that have evidence which passes a sieve.
+// SearchEvidence returns the references of the attempts whose evidence has terms or a request
+// that passes a sieve. One may come twice.
 func (s *Shop) SearchEvidence(ctx context.Context, sieve Sieve) (references []string, err error) {
 	var reference, step string
 	err = s.inPages(ctx, `SELECT reference, step, document FROM evidence WHERE shop_id = $1 AND (reference, step) > ($3, $4)
 		ORDER BY reference, step LIMIT $2`, func(rows *sql.Rows) error {
-		var text []byte
-		err := rows.Scan(&reference, &step, &text)
-		if err == nil && sieve(text) && (len(references) == 0 || references[len(references)-1] != reference) {
+		var encoded []byte
+		if err := rows.Scan(&reference, &step, &encoded); err != nil {
+			return err
+		}
+		doc, err := decode[evidenceDoc](encoded)
+		if sieve([]byte(doc.Terms)) || sieve(doc.Request.Body) {
 			references = append(references, reference)
 		}
 		return err
