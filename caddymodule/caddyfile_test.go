@@ -42,7 +42,7 @@ func site(address string, settings ...string) string {
 
 // Both forms are released formats: a golden file changes only by growing.
 func TestCaddyfilesAdaptToTheirGoldenJSON(t *testing.T) {
-	for _, name := range []string{"access", "acp", "minimal", "everything"} {
+	for _, name := range []string{"access", "acp", "minimal", "tenants", "everything"} {
 		path := filepath.Join("testdata", name)
 		caddyfile := read(t, path+".caddyfile")
 		for form, text := range map[string]string{"LF": caddyfile, "CRLF": strings.ReplaceAll(caddyfile, "\n", "\r\n"), "BOM": "\uFEFF" + caddyfile} {

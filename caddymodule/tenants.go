@@ -85,8 +85,12 @@ func (t *Tenants) provider() (p tenant.Provider, err error) {
 	if len(allow) == 0 {
 		allow = []string{"public"}
 	}
-	if p.Allowed, err = tenant.ParseAddresses(allow); err != nil {
-		return p, fmt.Errorf("allow: %w", err)
+	for i, entry := range allow {
+		allowed, err := tenant.ParseAddresses([]string{entry})
+		if err != nil {
+			return p, fmt.Errorf("allow.%d: %w", i, err)
+		}
+		p.Allowed = append(p.Allowed, allowed...)
 	}
 	if _, _, err := net.SplitHostPort(t.Upstream); err != nil && t.Upstream != "" {
 		return p, fmt.Errorf("upstream: %q is not a host and port such as 10.0.0.5:8080", t.Upstream)
