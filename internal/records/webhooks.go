@@ -120,8 +120,8 @@ type Replay struct {
 	Failures []Webhook `json:"failures"`
 }
 
-// Replay has webhooks sent now, each after the earlier ones of its order. The jobs send them,
-// so that an order's are never on their way together.
+// Replay has webhooks sent now, each after the earlier ones of its order. The usual jobs
+// send them, and so keep that order with any that are added meanwhile.
 func (s Shop) Replay(ctx context.Context, wish ReplayWish) (Replay, error) {
 	if wish.Wait < 0 || wish.Wait > longestWait {
 		return Replay{}, mistakef("the wait must be of 0 to %d seconds", longestWait)
