@@ -98,7 +98,7 @@ func TestAMistakeIsReportedWithItsLineAndCause(t *testing.T) {
 		line      int
 		cause     string
 	}{
-		{with("anonymus"), 3, `unknown setting "anonymus"; here you can set acp, allowed_platforms, anonymous, anonymous_catalog, ap2, approved_platforms`},
+		{with("anonymus"), 3, `unknown setting "anonymus"; here you can set acp, alerts, allowed_platforms, anonymous, anonymous_catalog, ap2, approved_platforms`},
 		{with("acp {\nplatform\n}"), 4, "takes a name of your choice"},
 		{with("acp {\nplatform a {\nkeys k\n}\nplatform b\n}"), 7, "needs keys"},
 		{with("acp {\nplatform a {\nkeys k\nwebhook_url http://agente.example.com\nwebhook_secret s\n}\n}"), 6, "must start with https://"},
@@ -152,7 +152,7 @@ func TestAMistakeIsReportedWithItsLineAndCause(t *testing.T) {
 		{site(address, aSeller), 2, "shop: is required"},
 		{site(address, "shop mapping shop.yaml", aSeller), 3, "takes a mapping file and the address"},
 		{site(address, "shop vendure http://127.0.0.1 {\nusername a b\n}", aSeller), 4, "username takes one value"},
-		{"{\nbcp {\ndatabase postgres://db/bcp\n}\n}", 3, "the path of a SQLite file"},
+		{"{\nbcp {\ndatabase mysql://db/bcp\n}\n}", 3, "the path of a SQLite file"},
 		{"{\nbcp {\ndiscovery {\ncache_size 1KiB\n}\n}\n}", 4, "discovery.cache_size: must be at least"},
 		{"{\nbcp\nbcp\n}", 3, "set twice"},
 	} {
