@@ -61,7 +61,7 @@ func TestTwoNodesKeepTheBooksThroughKillsAndDatabaseCrashes(t *testing.T) {
 		for range lastToArrive {
 			r.begin(&purchase{plan: justPay}, func() {})
 		}
-		node := trap.await()
+		node := trap.await(r)
 		if b.killsNode {
 			node.kill()
 		}
@@ -128,13 +128,13 @@ func (c *cluster) unrecorded(p *platform, at moment) int {
 
 // trap keeps one reply from a node, so that a fault falls between an effect and its record.
 type trap struct {
-	t        *testing.T
+	// caught gets the node that is waiting for the shop, or nil for a webhook.
 	caught   chan *site
 	released chan struct{}
 }
 
 func (c *cluster) setTrap(p *platform, at moment) trap {
-	tr := trap{c.t, make(chan *site, 1), make(chan struct{})}
+	tr := trap{make(chan *site, 1), make(chan struct{})}
 	var sprung atomic.Bool
 	spring := func(node *site) {
 		if !sprung.Swap(true) {
@@ -158,16 +158,17 @@ func (c *cluster) setTrap(p *platform, at moment) trap {
 	return tr
 }
 
-// await returns the node that is waiting for the shop, or nil for a webhook.
-func (tr trap) await() *site {
-	tr.t.Helper()
-	select {
-	case node := <-tr.caught:
-		return node
-	case <-time.After(3 * time.Minute):
-		tr.t.Fatal("no node came to the moment of the fault")
-		return nil
+// await heeds the buyers' failures, after which nobody may come to the moment.
+func (tr trap) await(r *rush) *site {
+	for began := time.Now(); !r.t.Failed() && time.Since(began) < 3*time.Minute; {
+		select {
+		case node := <-tr.caught:
+			return node
+		case <-time.After(time.Second):
+		}
 	}
+	r.t.Fatal("no node came to the moment of the fault")
+	return nil
 }
 
 func (tr trap) release() { close(tr.released) }
