@@ -94,7 +94,13 @@ func TestInACPABadRequestIsAnErrorAndABadSaleAMessage(t *testing.T) {
 	if refused := p.complete(id, acpCard(number)).expectHTTP(http.StatusBadRequest); strings.Contains(string(refused.body), number) {
 		t.Errorf("the refusal is %s", refused.body)
 	}
+	beside := acpPayment(demoCard, legacyshop.TokenApproved, object{"payment_method": object{"number": number}})
+	if refused := p.complete(id, beside).expectHTTP(http.StatusBadRequest); !strings.HasPrefix(refused.text("message"), "$.payment_data.payment_method.number ") {
+		t.Errorf("the refusal is %s", refused.body)
+	}
 	s.expectNowhere(number)
+	// A company's own number for an order may pass for a card's.
+	p.complete(p.ready(), object{"payment_data": object{"purchase_order_number": "4111111111111111"}}).expect("status", "requires_escalation")
 
 	p.create(acpBasket("esgotado", 1)).expect("status", "not_ready_for_payment", "line_items/0/availability_status", "out_of_stock").
 		expectMessages("out_of_stock recoverable $.line_items[0]")

@@ -150,7 +150,11 @@ func TestAP2PaymentIsBoundToItsBuyerAndItsCart(t *testing.T) {
 		}
 	}
 	fraction := object{"label": "Total", "amount": object{"currency": "BRL", "value": 54.901}}
-	for _, malformed := range []object{a.authorized(task, with(contents, object{"payment_details_total": fraction})), responding(object{"details": object{"number": "4111111111111111"}})} {
+	card := object{"number": "4111111111111111"}
+	for _, malformed := range []object{
+		a.authorized(task, with(contents, object{"payment_details_total": fraction})), responding(object{"details": card}),
+		with(responding(nil), object{methodPart: object{"supported_methods": "CARD", "data": card}}),
+	} {
 		if refused := a.tell(task, malformed).rpc; refused.status != http.StatusBadRequest {
 			t.Errorf("want HTTP 400; got %s", refused.body)
 		}

@@ -2,6 +2,9 @@ package pipeline
 
 import (
 	"encoding/json/v2"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -33,7 +36,20 @@ type redactor struct {
 	changed bool
 }
 
-var plainName = strings.NewReplacer("_", "", "-", "")
+var (
+	plainName   = strings.NewReplacer("_", "", "-", "")
+	cardMembers = []string{"cardnumber", "pan", "cvc", "cvv", "securitycode"}
+	// cardDigits are more than a CNPJ or a phone has: a redacted body can no longer be verified.
+	cardDigits = regexp.MustCompile(`^[2-6](?:[ .-]?[0-9]){14,18}$`)
+)
+
+func isCardNumber(value any) bool {
+	text, _ := value.(string)
+	if number, is := value.(float64); is {
+		text = strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return cardDigits.MatchString(strings.TrimSpace(text))
+}
 
 func (r *redactor) walk(value any, parent, name string) any {
 	if value != nil && r.isSecret(value, parent, name) {
@@ -60,7 +76,9 @@ func (r *redactor) isSecret(value any, parent, name string) bool {
 	case name == "details" && parent == "paymentresponse":
 		return object == nil || len(object) > 0
 	// Also those that the gateway did not read, such as one in a payment method's data.
-	case name == "token", strings.HasSuffix(name, "cryptogram"):
+	case name == "token", strings.HasSuffix(name, "cryptogram"), slices.Contains(cardMembers, name):
+		return true
+	case name == "number" && isCardNumber(value):
 		return true
 	}
 	text, _ := value.(string)

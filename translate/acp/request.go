@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -106,7 +107,9 @@ func validate(operation protocol.Operation, body []byte, limits protocol.Limits)
 	}
 	members, _ := document.(map[string]any)
 	payment, _ := members["payment_data"].(map[string]any)
-	if err := wire.RefuseCardNumbers(payment["instrument"], "$.payment_data.instrument"); err != nil {
+	payment = maps.Clone(payment)
+	delete(payment, purchaseOrderField) // it may pass for a card's number by chance
+	if err := wire.RefuseCardNumbers(payment, "$.payment_data"); err != nil {
 		return err
 	}
 	if err := protocol.Validate(requestSchemas()[string(operation)], document); err != nil {

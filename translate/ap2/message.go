@@ -70,6 +70,11 @@ func ParseMessage(payload []byte) (m Message, err error) {
 			}
 		}
 	}
+	if m.Method != nil {
+		if err := wire.RefuseCardNumbers(m.Method.Data, MethodKey+".data"); err != nil {
+			return m, err
+		}
+	}
 	if m.Payment != nil {
 		return m, m.Payment.read()
 	}
