@@ -172,6 +172,26 @@ func (w anyWrite) addTo(change *commerce.Change) {
 	}
 }
 
+// ForgetEarlierBuyer keeps a patch that names another e-mail address from inheriting the tax
+// id and the company, which no reply shows. Mending an address that was refused names nobody new.
+func ForgetEarlierBuyer(c commerce.Checkout, change commerce.Change) commerce.Change {
+	earlier := c.Terms.Buyer
+	refused := slices.ContainsFunc(c.Problems, func(p commerce.Problem) bool { return p.Field == commerce.FieldEmail })
+	if !PatchesEmail(change) || earlier.Email == "" || refused || strings.EqualFold(strings.TrimSpace(change.Buyer.Email), earlier.Email) {
+		return change
+	}
+	b := *change.Buyer
+	b.FirstName, b.LastName, b.Phone = cmp.Or(b.FirstName, earlier.FirstName), cmp.Or(b.LastName, earlier.LastName), cmp.Or(b.Phone, earlier.Phone)
+	if change.Buyer, change.MergeBuyer = &b, false; change.Extras.Fields[companyField] == "" {
+		change.Extras.Fields = maps.Clone(change.Extras.Fields)
+		setField(&change, companyField, "")
+	}
+	return change
+}
+
+// PatchesEmail reports whether a change lays an e-mail address over the session's buyer.
+func PatchesEmail(change commerce.Change) bool { return change.MergeBuyer && change.Buyer.Email != "" }
+
 // setField removes the field if the text is empty.
 func setField(change *commerce.Change, name, text string) {
 	var quoted []byte
