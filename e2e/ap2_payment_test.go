@@ -254,3 +254,27 @@ func TestAP2TaskIsItsPlatformsAlone(t *testing.T) {
 	}
 	s.expectNothingSold(t)
 }
+
+func TestAP2TaskIsRefusedInAnotherContext(t *testing.T) {
+	s := startAP2Site(t)
+	for _, version := range a2aVersions {
+		a := s.newAgent(version)
+		task, other := a.intend("receitas", nil), a.tell(ap2Turn{context: "outra conversa"}, intending("receitas", nil))
+		payment := a.authorized(task, paymentFor(task, "CARD", legacyshop.TokenApproved, nil))
+		for _, mixed := range []ap2Turn{{id: task.id, context: other.context}, {id: task.id, context: "nenhuma"}, {id: other.id, context: task.context}, {id: other.id, context: other.id}} {
+			for _, content := range []any{"E agora?", payment} {
+				a.tell(mixed, content).rpc.expect("error/code", "-32602")
+			}
+		}
+		// A payment finds its task by its cart, and takes no other task's context from it.
+		a.tell(ap2Turn{context: other.context}, paymentMandate(paymentFor(task, "pix", "", nil), "")).expect("input-required", "mandate_required")
+		for want, names := range map[string][]ap2Turn{task.id: {task, {id: task.id}, {context: task.context}}, other.id: {{context: other.context}, other, {id: other.id}}} {
+			for _, named := range names {
+				if got := a.tell(named, "E agora?").expect("input-required").id; got != want {
+					t.Errorf("the task %q in the context %q is answered by %s; want %s", named.id, named.context, got, want)
+				}
+			}
+		}
+	}
+	s.expectNothingSold(t)
+}

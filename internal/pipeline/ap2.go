@@ -23,6 +23,9 @@ const ap2Protocol = "ap2"
 // ErrNoTask is the cause of the Failure for a task that is not the caller's, or not there.
 var ErrNoTask = protocol.Errorf(protocol.NotFound, "This platform has no such task here.")
 
+// ErrOtherContext is the cause of the Failure for a task that is named with a context that is not its own.
+var ErrOtherContext = protocol.Errorf(protocol.InvalidRequest, "params.message.contextId is not that of the task. Send the task's own, or none.")
+
 // task is one request in AP2 v0.1, whose task is a checkout that was made from an intent.
 type task struct {
 	*Pipeline
@@ -124,7 +127,17 @@ func (t *task) current(ctx context.Context, write *checkout.Request) (_ commerce
 			return commerce.Checkout{}, err
 		}
 	}
-	return t.peek(ctx, write.Caller, id)
+	c, err := t.peek(ctx, write.Caller, id)
+	if err != nil || t.request.ContextID == "" || t.request.ContextID == ap2.ContextOf(c) {
+		return c, err
+	}
+	if t.request.ResourceID != "" {
+		return commerce.Checkout{}, ErrOtherContext
+	}
+	if t.message.Payment != nil {
+		write.Conversation = store.Conversation{} // the context may be another task's, and stays so
+	}
+	return c, nil
 }
 
 // readChange takes from BCP the members that AP2 lacks: quantities, coupons and a tax id.

@@ -89,10 +89,13 @@ func RenderRefusal(problem commerce.Problem) ([]byte, error) {
 	return render(Turn{}, status{}, []commerce.Problem{problem}, nil)
 }
 
+// ContextOf is a task's contextId: the one that its intent came with, or else its own id.
+func ContextOf(c commerce.Checkout) string { return cmp.Or(c.Mandate.Intent.Conversation, c.ID) }
+
 // RenderTurn writes how a purchase stands.
 func (s Seller) RenderTurn(scene Scene) ([]byte, error) {
 	c := scene.Checkout
-	turn := Turn{TaskID: c.ID, ContextID: cmp.Or(c.Mandate.Intent.Conversation, c.ID), State: InputRequired, Cart: scene.Cart}
+	turn := Turn{TaskID: c.ID, ContextID: ContextOf(c), State: InputRequired, Cart: scene.Cart}
 	told, problems := status{Alternatives: scene.Alternatives}, c.Problems
 	switch c.Status {
 	case commerce.Completed:

@@ -88,6 +88,8 @@ func (x *exchange) takeTurn(ctx context.Context, request pipeline.Request) (turn
 		return turn, err
 	case pipeline.ErrNoTask:
 		return turn, noSuchTask
+	case pipeline.ErrOtherContext:
+		return turn, invalidParams("%s", reply.Failure.Content)
 	default:
 		return turn, failed(reply)
 	}
