@@ -38,7 +38,7 @@ func TestEvidenceOfAnOpenMandate(t *testing.T) {
 	checkout := m.create(ebook)
 	chain := m.closing(m.opening(m.open(onlyItems(wanting(1, "ebook")), onlyMerchant(m.URLs.Gateway))), m.agentKey, m.closed(checkout))
 	m.buy(checkout, chain, payingByCard(legacyshop.TokenApproved)).expect("status", "completed")
-	file, verdict := m.ap2Site.exported(t, "1001", legacyshop.TokenApproved)
+	file, verdict := m.exported(t, "1001", legacyshop.TokenApproved)
 	file.expect("requests/0/mandate/token", chain)
 	verdict.expectChecks("ok", "seal signature request subject terms mandate mandate_terms")
 }
