@@ -94,8 +94,10 @@ func (s Seller) ParseChange(operation protocol.Operation, body []byte, limits pr
 		err = json.Unmarshal(body, &request)
 		change.Buyer, change.MergeBuyer = cmp.Or(change.Buyer, &commerce.Buyer{}), false
 		err = cmp.Or(err, readLines(&change, request.Lines))
+	case protocol.CreateCheckout:
+		err = s.readCreate(&change, body)
 	default:
-		err = s.readUpdate(&change, body, operation.Creates())
+		err = s.readUpdate(&change, body)
 	}
 	return change, unreadable(err)
 }
@@ -223,16 +225,29 @@ func readLines(change *commerce.Change, sent []lineRequest) error {
 	return nil
 }
 
-func (s Seller) readUpdate(change *commerce.Change, body []byte, creates bool) error {
+func (s Seller) readCreate(change *commerce.Change, body []byte) error {
 	var request struct {
-		Currency     string               `json:"currency"`
-		Lines        patch[[]lineRequest] `json:"line_items"`
-		Coupons      patch[[]string]      `json:"coupons"`
+		Currency     string `json:"currency"`
 		Capabilities struct {
 			Interventions struct {
 				Supported []string `json:"supported"`
 			} `json:"interventions"`
 		} `json:"capabilities"`
+	}
+	if err := json.Unmarshal(body, &request); err != nil {
+		return err
+	}
+	if !strings.EqualFold(request.Currency, currency) {
+		return invalidAt("$.currency", "This shop sells only in %s.", currency)
+	}
+	change.Authenticates = slices.Contains(request.Capabilities.Interventions.Supported, threeDS)
+	return s.readUpdate(change, body)
+}
+
+func (s Seller) readUpdate(change *commerce.Change, body []byte) error {
+	var request struct {
+		Lines     patch[[]lineRequest] `json:"line_items"`
+		Coupons   patch[[]string]      `json:"coupons"`
 		Discounts patch[struct {
 			Codes patch[[]string] `json:"codes"`
 		}] `json:"discounts"`
@@ -241,10 +256,6 @@ func (s Seller) readUpdate(change *commerce.Change, body []byte, creates bool) e
 	if err := json.Unmarshal(body, &request); err != nil {
 		return err
 	}
-	if creates && !strings.EqualFold(request.Currency, currency) {
-		return invalidAt("$.currency", "This shop sells only in %s.", currency)
-	}
-	change.Authenticates = slices.Contains(request.Capabilities.Interventions.Supported, threeDS)
 	codes := request.Coupons // the deprecated member gives way to the other
 	if discounts := request.Discounts; discounts.sent && (discounts.value == nil || discounts.value.Codes.sent) {
 		codes, codes.sent = discounts.orZero().Codes, true

@@ -29,3 +29,11 @@ func TestTheCompanyGoesWithItsBuyer(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUpdateIgnoresWhatOnlyANewSessionHas(t *testing.T) {
+	for _, body := range []string{`{"capabilities": {"interventions": {"supported": ["3ds"]}}}`, `{"capabilities": 5, "currency": 5}`} {
+		if parseUpdate(t, body).Authenticates {
+			t.Errorf("%s turns 3-D Secure on", body)
+		}
+	}
+}
