@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -93,8 +94,10 @@ func (s Seller) ParseChange(operation protocol.Operation, body []byte, limits pr
 		err = json.Unmarshal(body, &request)
 		change.Buyer, change.MergeBuyer = cmp.Or(change.Buyer, &commerce.Buyer{}), false
 		err = cmp.Or(err, readLines(&change, request.Lines))
+	case protocol.CreateCheckout:
+		err = s.readCreate(&change, body)
 	default:
-		err = s.readUpdate(&change, body, operation.Creates())
+		err = s.readUpdate(&change, body)
 	}
 	return change, unreadable(err)
 }
@@ -106,7 +109,9 @@ func validate(operation protocol.Operation, body []byte, limits protocol.Limits)
 	}
 	members, _ := document.(map[string]any)
 	payment, _ := members["payment_data"].(map[string]any)
-	if err := wire.RefuseCardNumbers(payment["instrument"], "$.payment_data.instrument"); err != nil {
+	payment = maps.Clone(payment)
+	delete(payment, purchaseOrderField) // it may pass for a card's number by chance
+	if err := wire.RefuseCardNumbers(payment, "$.payment_data"); err != nil {
 		return err
 	}
 	if err := protocol.Validate(requestSchemas()[string(operation)], document); err != nil {
@@ -169,6 +174,26 @@ func (w anyWrite) addTo(change *commerce.Change) {
 	}
 }
 
+// ForgetEarlierBuyer keeps a patch that names another e-mail address from inheriting the tax
+// id and the company, which no reply shows. Mending an address that was refused names nobody new.
+func ForgetEarlierBuyer(c commerce.Checkout, change commerce.Change) commerce.Change {
+	earlier := c.Terms.Buyer
+	refused := slices.ContainsFunc(c.Problems, func(p commerce.Problem) bool { return p.Field == commerce.FieldEmail })
+	if !PatchesEmail(change) || earlier.Email == "" || refused || strings.EqualFold(strings.TrimSpace(change.Buyer.Email), earlier.Email) {
+		return change
+	}
+	b := *change.Buyer
+	b.FirstName, b.LastName, b.Phone = cmp.Or(b.FirstName, earlier.FirstName), cmp.Or(b.LastName, earlier.LastName), cmp.Or(b.Phone, earlier.Phone)
+	if change.Buyer, change.MergeBuyer = &b, false; change.Extras.Fields[companyField] == "" {
+		change.Extras.Fields = maps.Clone(change.Extras.Fields)
+		setField(&change, companyField, "")
+	}
+	return change
+}
+
+// PatchesEmail reports whether a change lays an e-mail address over the session's buyer.
+func PatchesEmail(change commerce.Change) bool { return change.MergeBuyer && change.Buyer.Email != "" }
+
 // setField removes the field if the text is empty.
 func setField(change *commerce.Change, name, text string) {
 	var quoted []byte
@@ -200,16 +225,29 @@ func readLines(change *commerce.Change, sent []lineRequest) error {
 	return nil
 }
 
-func (s Seller) readUpdate(change *commerce.Change, body []byte, creates bool) error {
+func (s Seller) readCreate(change *commerce.Change, body []byte) error {
 	var request struct {
-		Currency     string               `json:"currency"`
-		Lines        patch[[]lineRequest] `json:"line_items"`
-		Coupons      patch[[]string]      `json:"coupons"`
+		Currency     string `json:"currency"`
 		Capabilities struct {
 			Interventions struct {
 				Supported []string `json:"supported"`
 			} `json:"interventions"`
 		} `json:"capabilities"`
+	}
+	if err := json.Unmarshal(body, &request); err != nil {
+		return err
+	}
+	if !strings.EqualFold(request.Currency, currency) {
+		return invalidAt("$.currency", "This shop sells only in %s.", currency)
+	}
+	change.Authenticates = slices.Contains(request.Capabilities.Interventions.Supported, threeDS)
+	return s.readUpdate(change, body)
+}
+
+func (s Seller) readUpdate(change *commerce.Change, body []byte) error {
+	var request struct {
+		Lines     patch[[]lineRequest] `json:"line_items"`
+		Coupons   patch[[]string]      `json:"coupons"`
 		Discounts patch[struct {
 			Codes patch[[]string] `json:"codes"`
 		}] `json:"discounts"`
@@ -218,10 +256,6 @@ func (s Seller) readUpdate(change *commerce.Change, body []byte, creates bool) e
 	if err := json.Unmarshal(body, &request); err != nil {
 		return err
 	}
-	if creates && !strings.EqualFold(request.Currency, currency) {
-		return invalidAt("$.currency", "This shop sells only in %s.", currency)
-	}
-	change.Authenticates = slices.Contains(request.Capabilities.Interventions.Supported, threeDS)
 	codes := request.Coupons // the deprecated member gives way to the other
 	if discounts := request.Discounts; discounts.sent && (discounts.value == nil || discounts.value.Codes.sent) {
 		codes, codes.sent = discounts.orZero().Codes, true
