@@ -97,7 +97,12 @@ func (a *Agent) signed(ctx context.Context, method, path string, payload Object)
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, a.shop.Endpoint+path, bytes.NewReader(body))
+	return a.Sign(ctx, method, a.shop.Endpoint+path, body)
+}
+
+// Sign makes a request to any of the shop's endpoints. A write gets a new idempotency key.
+func (a *Agent) Sign(ctx context.Context, method, address string, body []byte) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}

@@ -66,6 +66,15 @@ func newCatalog() catalog {
 	}
 }
 
+// Sell adds a product that never runs out, unless the shop has its code.
+func (s *Shop) Sell(code, name string, price int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.catalog.find(code) == nil {
+		s.catalog = append(s.catalog, product{Code: code, Name: name, Price: centavos(price), Unlimited: true})
+	}
+}
+
 func (c catalog) find(code string) *product {
 	i := slices.IndexFunc(c, func(p product) bool { return p.Code == code })
 	if i < 0 {
