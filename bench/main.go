@@ -45,7 +45,7 @@ func main() {
 	flag.IntVar(&o.tenants, "tenants", 10_000, "how many `tenants` the provider has")
 	flag.DurationVar(&o.soak, "soak", 10*time.Minute, "how long the soak lasts")
 	flag.StringVar(&o.caddy, "caddy", "", "the `binary` to measure (default: build ./cmd/caddy)")
-	flag.StringVar(&o.profiles, "profiles", "", "write a CPU profile of each kind of work into this `folder`")
+	flag.StringVar(&o.profiles, "profiles", "", "write profiles of the CPU and the allocations of each kind of work into this `folder`")
 	flag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "Usage: go run ./bench [flags] [PART...]\nThe parts, all by default: %s\n", strings.Join(partNames(), ", "))
 		flag.PrintDefaults()

@@ -141,17 +141,20 @@ var notPlain = regexp.MustCompile(`[^A-Za-z0-9]+`)
 
 // profile has rounds of its own, since profiling costs CPU.
 func (l *lab) profile(w work) error {
-	taken := make(chan error, 1)
-	go func() {
-		profile, err := fetch("http://"+w.server.admin+"/debug/pprof/profile?seconds=10", nil)
-		taken <- cmp.Or(err, os.MkdirAll(l.profiles, 0o755), os.WriteFile(filepath.Join(l.profiles, notPlain.ReplaceAllString(w.name, "-")+".pprof"), profile, 0o644))
-	}()
-	for len(taken) == 0 {
+	kinds := map[string]string{"profile": ".cpu", "allocs": ".allocs"}
+	taken := make(chan error, len(kinds))
+	for kind, suffix := range kinds {
+		go func() {
+			profile, err := fetch("http://"+w.server.admin+"/debug/pprof/"+kind+"?seconds=10", nil)
+			taken <- cmp.Or(err, os.MkdirAll(l.profiles, 0o755), os.WriteFile(filepath.Join(l.profiles, notPlain.ReplaceAllString(w.name, "-")+suffix), profile, 0o644))
+		}()
+	}
+	for len(taken) < len(kinds) {
 		if _, err := l.round(w); err != nil {
 			return err
 		}
 	}
-	return <-taken
+	return cmp.Or(<-taken, <-taken)
 }
 
 func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -66,12 +66,12 @@ func newCatalog() catalog {
 	}
 }
 
-// Sell adds a product that never runs out, unless the shop has its code.
+// Sell adds a variant of the coffee that never runs out, unless the shop has its code.
 func (s *Shop) Sell(code, name string, price int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.catalog.find(code) == nil {
-		s.catalog = append(s.catalog, product{Code: code, Name: name, Price: centavos(price), Unlimited: true})
+		s.catalog = append(s.catalog, product{Code: code, Parent: "cafe-500g", Name: name, Price: centavos(price), Unlimited: true})
 	}
 }
 
