@@ -24,7 +24,7 @@ func (e *Engine) CreateCart(ctx context.Context, request Request, change commerc
 	if e.Suspended {
 		return store.Reply{}, ErrSuspended
 	}
-	r := e.create(ctx, request, cartPrefix+e.NewID(), e.Config.Lifetimes.Cart.Std())
+	r := e.create(ctx, request, cartPrefix+e.newName(), e.Config.Lifetimes.Cart.Std())
 	if err := r.price(r.termsAfter(change)); err != nil {
 		return store.Reply{}, err
 	}

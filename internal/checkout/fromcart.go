@@ -38,7 +38,7 @@ func (e *Engine) CreateFromCart(ctx context.Context, request Request, cartID str
 		terms := termsFromCart(cart.c.Terms, change)
 		cart.c.Terms.Extras.Signals = nil // they go with the sale
 		// The cart names its checkout first: a second one could otherwise follow a crash.
-		cart.c.Cart = store.Cart{CheckoutID: checkoutPrefix + e.NewID()}
+		cart.c.Cart = store.Cart{CheckoutID: checkoutPrefix + e.newName()}
 		if err := cart.save(); err != nil {
 			return store.Reply{}, err
 		}

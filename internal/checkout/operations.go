@@ -11,7 +11,7 @@ import (
 // Create prices a new checkout. It never places an order: the agent has not yet
 // been shown a total to agree to.
 func (e *Engine) Create(ctx context.Context, request Request, change commerce.Change) (store.Reply, error) {
-	return e.createCheckout(ctx, request, checkoutPrefix+e.NewID(), apply(commerce.Terms{}, change), change)
+	return e.createCheckout(ctx, request, checkoutPrefix+e.newName(), apply(commerce.Terms{}, change), change)
 }
 
 func (e *Engine) createCheckout(ctx context.Context, request Request, id string, terms commerce.Terms, change commerce.Change) (store.Reply, error) {

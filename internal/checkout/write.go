@@ -3,6 +3,7 @@ package checkout
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -15,7 +16,7 @@ func (e *Engine) create(ctx context.Context, request Request, id string, lifetim
 	return &run{Engine: e, ctx: ctx, caller: request.Caller, claim: request.Claim, c: &store.Checkout{
 		ID:        id,
 		Owner:     request.Caller.Identity,
-		Link:      e.NewID(),
+		Link:      e.newName(),
 		Platform:  request.Caller.Platform,
 		Agent:     request.Caller.agent(),
 		Mandate:   commerce.Mandate{Required: request.Caller.UsesMandates && !isCart(id)},
@@ -25,6 +26,10 @@ func (e *Engine) create(ctx context.Context, request Request, id string, lifetim
 		KeptFor:   e.Config.Lifetimes.Abandoned.Std(),
 	}}
 }
+
+// newName is an unguessable id that starts with the time. Rows that are written together
+// then lie together in their indexes, however many others there are.
+func (e *Engine) newName() string { return fmt.Sprintf("%08x", e.Now().Unix()) + e.NewID() }
 
 // leaseOwn leases what the caller owns. From there on the work outlives the
 // client's connection.

@@ -60,7 +60,7 @@ func (s *Shop) Replay(ctx context.Context, claim *Claim) (*Reply, error) {
 			fingerprint string
 			reply       Reply
 		)
-		err := s.db.readers.QueryRowContext(ctx, `
+		err := s.db.readers.QueryRowContext(brief(ctx), `
 			SELECT fingerprint, status, body FROM claims
 			WHERE shop_id = $1 AND owner = $2 AND operation = $3 AND idempotency_key = $4`,
 			s.id, indexed(claim.Owner), claim.Operation, key).Scan(&fingerprint, &reply.Status, &reply.Body)

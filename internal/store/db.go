@@ -38,7 +38,9 @@ type backend struct {
 	writer, readers *sql.DB
 	queue           riverdriver.Driver[*sql.Tx]
 	// shared is true of PostgreSQL, where other writers are at work at the same time.
-	shared  bool
+	shared bool
+	// group is nil unless this is a file.
+	group   *group
 	release func() error
 }
 
@@ -92,6 +94,9 @@ func (s *Shop) ID() string { return s.id }
 // write runs a transaction. In PostgreSQL each statement sees what others have committed
 // until then, so a decision that rests on a read needs a row's lock, or takeTurn.
 func (db *DB) write(ctx context.Context, work func(*sql.Tx) error) error {
+	if db.group != nil {
+		return db.group.write(ctx, work)
+	}
 	return transact(ctx, db.writer, nil, work)
 }
 
@@ -112,6 +117,10 @@ func (db *DB) takeTurn(ctx context.Context, tx *sql.Tx, name ...string) error {
 	_, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, strings.Join(name, " "))
 	return err
 }
+
+// brief is for a read by a key. Watching for its cancellation would take two goroutines,
+// which cost more than the read.
+func brief(ctx context.Context) context.Context { return context.WithoutCancel(ctx) }
 
 func transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, work func(*sql.Tx) error) error {
 	tx, err := pool.BeginTx(ctx, options)

@@ -27,11 +27,18 @@ func (s *Shop) CheckoutOfLink(ctx context.Context, link string) (*Checkout, erro
 	return s.snapshot(ctx, "link", link)
 }
 
-func (s *Shop) snapshot(ctx context.Context, column, value string) (c *Checkout, err error) {
-	err = s.db.read(ctx, func(tx *sql.Tx) error {
-		c, err = s.load(ctx, tx, column, value)
-		return err
-	})
+// snapshot needs no transaction for a checkout with no attempt, as most have.
+func (s *Shop) snapshot(ctx context.Context, column, value string) (*Checkout, error) {
+	ctx = brief(ctx)
+	c, encoded, hasAttempts, err := s.loadRow(ctx, s.db.readers, column, value)
+	if hasAttempts {
+		err = s.db.read(ctx, func(tx *sql.Tx) error {
+			c, err = s.load(ctx, tx, column, value)
+			return err
+		})
+	} else if err == nil {
+		err = c.decode(encoded)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +48,7 @@ func (s *Shop) snapshot(ctx context.Context, column, value string) (c *Checkout,
 
 // Owner tells whose a checkout is. That never changes.
 func (s *Shop) Owner(ctx context.Context, id string) (owner string, err error) {
-	err = s.db.readers.QueryRowContext(ctx, `SELECT owner FROM checkouts WHERE shop_id = $1 AND id = $2`, s.id, id).Scan(&owner)
+	err = s.db.readers.QueryRowContext(brief(ctx), `SELECT owner FROM checkouts WHERE shop_id = $1 AND id = $2`, s.id, id).Scan(&owner)
 	return owner, orNotFound(err)
 }
 
@@ -83,24 +90,13 @@ func orNotFound(err error) error {
 }
 
 func (s *Shop) load(ctx context.Context, tx *sql.Tx, column, value string) (*Checkout, error) {
-	var (
-		c                           Checkout
-		jobAt, createdAt, expiresAt millis
-		encoded                     []byte
-	)
-	err := tx.QueryRowContext(ctx, `
-		SELECT id, owner, COALESCE(link, ''), revision, job_at, created_at, expires_at, document
-		FROM checkouts WHERE shop_id = $1 AND `+column+` = $2`, s.id, value,
-	).Scan(&c.ID, &c.Owner, &c.Link, &c.revision, &jobAt, &createdAt, &expiresAt, &encoded)
-	if err != nil {
-		return nil, orNotFound(err)
+	c, encoded, hasAttempts, err := s.loadRow(ctx, tx, column, value)
+	if err == nil {
+		err = c.decode(encoded)
 	}
-	doc, err := decode[checkoutDoc](encoded)
-	if err != nil {
-		return nil, err
+	if err != nil || !hasAttempts {
+		return c, err
 	}
-	c.fill(doc)
-	c.JobAt, c.CreatedAt, c.ExpiresAt = jobAt.time(), createdAt.time(), expiresAt.time()
 	if c.Attempts, err = s.loadAttempts(ctx, tx, c.ID); err != nil {
 		return nil, err
 	}
@@ -109,7 +105,34 @@ func (s *Shop) load(ctx context.Context, tx *sql.Tx, column, value string) (*Che
 			return nil, err
 		}
 	}
-	return &c, nil
+	return c, nil
+}
+
+type rowReader interface {
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+func (s *Shop) loadRow(ctx context.Context, from rowReader, column, value string) (_ *Checkout, encoded []byte, hasAttempts bool, _ error) {
+	var (
+		c                           Checkout
+		jobAt, createdAt, expiresAt int64
+	)
+	err := from.QueryRowContext(ctx, `
+		SELECT id, owner, COALESCE(link, ''), revision, job_at, created_at, expires_at, document,
+			EXISTS (SELECT 1 FROM attempts WHERE attempts.shop_id = $1 AND checkout_id = checkouts.id)
+		FROM checkouts WHERE shop_id = $1 AND `+column+` = $2`, s.id, value,
+	).Scan(&c.ID, &c.Owner, &c.Link, &c.revision, &jobAt, &createdAt, &expiresAt, &encoded, &hasAttempts)
+	if err != nil {
+		return nil, nil, false, orNotFound(err)
+	}
+	c.JobAt, c.CreatedAt, c.ExpiresAt = millis(jobAt).time(), millis(createdAt).time(), millis(expiresAt).time()
+	return &c, encoded, hasAttempts, nil
+}
+
+func (c *Checkout) decode(encoded []byte) error {
+	doc, err := decode[checkoutDoc](encoded)
+	c.fill(doc)
+	return err
 }
 
 func (s *Shop) loadAttempts(ctx context.Context, tx *sql.Tx, checkoutID string) (attempts []*Attempt, err error) {

@@ -37,12 +37,13 @@ func openSQLite(ctx context.Context, path string) (*backend, error) {
 	}
 
 	name := fileURL(path)
-	writer := sql.OpenDB(connector(name + "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate"))
+	writer := sql.OpenDB(steadyConnector{connector(name + "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate" +
+		"&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(4000)")})
 	readers := sql.OpenDB(connector(name + "&_pragma=query_only(1)"))
 	writer.SetMaxOpenConns(1)
 	readers.SetMaxOpenConns(4)
 	readers.SetMaxIdleConns(4)
-	return &backend{writer: writer, readers: readers, queue: riversqlite.New(writer), release: lock.Unlock}, nil
+	return &backend{writer: writer, readers: readers, queue: riversqlite.New(writer), group: &group{pool: writer}, release: lock.Unlock}, nil
 }
 
 func fileURL(path string) string {

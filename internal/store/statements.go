@@ -35,6 +35,18 @@ func (name connector) Connect(ctx context.Context) (driver.Conn, error) {
 	return conn, nil
 }
 
+// steadyConnector opens connections whose statements no caller can interrupt. That would
+// undo the whole transaction, which others share.
+type steadyConnector struct{ connector }
+
+func (c steadyConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.connector.Connect(ctx)
+	if err == nil {
+		conn.(*cachingConn).steady = true
+	}
+	return conn, err
+}
+
 type plainConn interface {
 	driver.Conn
 	driver.ConnBeginTx
@@ -54,7 +66,15 @@ type statement interface {
 type cachingConn struct {
 	plainConn
 	// idle lacks a statement while it is in use, so that a query can run inside itself.
-	idle map[string]statement
+	idle   map[string]statement
+	steady bool
+}
+
+func (c *cachingConn) heeded(ctx context.Context) context.Context {
+	if c.steady {
+		return context.Background()
+	}
+	return ctx
 }
 
 func (c *cachingConn) take(ctx context.Context, query string) (statement, error) {
@@ -91,7 +111,7 @@ func (c *cachingConn) ExecContext(ctx context.Context, query string, args []driv
 	if err != nil {
 		return nil, err
 	}
-	result, err := s.ExecContext(ctx, args)
+	result, err := s.ExecContext(c.heeded(ctx), args)
 	return result, c.putBack(query, s, err)
 }
 
@@ -100,7 +120,7 @@ func (c *cachingConn) QueryContext(ctx context.Context, query string, args []dri
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.QueryContext(ctx, args)
+	rows, err := s.QueryContext(c.heeded(ctx), args)
 	if err != nil {
 		return nil, c.putBack(query, s, err)
 	}

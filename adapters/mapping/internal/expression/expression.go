@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/checker"
@@ -136,8 +137,13 @@ func (s Scope) explain(root ast.Node, err error) error {
 	return errors.New(cause)
 }
 
+// machines are used again, since making one costs more than most expressions do.
+var machines = sync.Pool{New: func() any { return new(vm.VM) }}
+
 func (e *expression) run(variables Variables) (any, error) {
-	result, err := vm.Run(e.program, map[string]any(variables))
+	machine := machines.Get().(*vm.VM)
+	defer machines.Put(machine)
+	result, err := machine.Run(e.program, map[string]any(variables))
 	if err == nil {
 		return result, nil
 	}

@@ -49,25 +49,27 @@ func (s Scope) Repeat(entry source.Node) (Repeat, Scope) {
 	return repeat, s
 }
 
-// Do calls do once for each time that the entry counts, in order.
+// Do calls do once for each time that the entry counts, in order. It must neither keep nor
+// change the variables that it is given, which serve every round.
 func (r Repeat) Do(variables Variables, do func(Variables) error) error {
 	if r.list == nil {
 		return r.doIfWanted(variables, do)
 	}
 	list, err := As(r.list, variables, value.List)
-	if err != nil {
+	if err != nil || len(list) == 0 {
 		return err
 	}
 	rounds, nested := variables[roundsVariable].(*int)
 	if !nested {
 		rounds = new(int)
-		variables = variables.With(roundsVariable, rounds)
 	}
+	variables = variables.With(roundsVariable, rounds)
 	if *rounds += len(list); *rounds > MaxEntries {
 		return r.list.Errorf("for_each, with those inside it, has more than %d entries", MaxEntries)
 	}
 	for _, element := range list {
-		if err := r.doIfWanted(variables.With(r.Name, element), do); err != nil {
+		variables[r.Name] = element
+		if err := r.doIfWanted(variables, do); err != nil {
 			return err
 		}
 	}
