@@ -181,9 +181,72 @@ linters:
           files: ["${base-path}/internal/tenant/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/tenant$
             - github.com/caddybcp/caddy-bcp/config
             - github.com/caddybcp/caddy-bcp/host
             - github.com/caddybcp/caddy-bcp/internal/outbound
+            - github.com/caddybcp/caddy-bcp/internal/store
+        doctor:
+          list-mode: lax
+          files: ["${base-path}/internal/doctor/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/adapters$
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/config
+            - github.com/caddybcp/caddy-bcp/host
+            - github.com/caddybcp/caddy-bcp/negotiation
+            - github.com/caddybcp/caddy-bcp/psp$
+            - github.com/caddybcp/caddy-bcp/internal/outbound
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+            - github.com/caddybcp/caddy-bcp/internal/signing
+            - github.com/caddybcp/caddy-bcp/internal/store
+        webroot:
+          list-mode: lax
+          files: ["${base-path}/internal/webroot/**", "!$test"]
+          deny: *upwards
+        console:
+          list-mode: lax
+          files: ["${base-path}/internal/console/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/internal/store
+        records:
+          list-mode: lax
+          files: ["${base-path}/internal/records/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/internal/checkout
+            - github.com/caddybcp/caddy-bcp/internal/protocol
+            - github.com/caddybcp/caddy-bcp/internal/store
+        metrics:
+          list-mode: lax
+          files: ["${base-path}/internal/metrics/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/adapters$
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/internal/store
+        trail:
+          list-mode: lax
+          files: ["${base-path}/internal/trail/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/host
+        alert:
+          list-mode: lax
+          files: ["${base-path}/internal/alert/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/adapters$
+            - github.com/caddybcp/caddy-bcp/commerce
+            - github.com/caddybcp/caddy-bcp/config
+            - github.com/caddybcp/caddy-bcp/host
+            - github.com/caddybcp/caddy-bcp/psp$
+            - github.com/caddybcp/caddy-bcp/internal/checkout
+            - github.com/caddybcp/caddy-bcp/internal/metrics
             - github.com/caddybcp/caddy-bcp/internal/store
         books:
           list-mode: lax
@@ -223,6 +286,7 @@ linters:
           files: ["${base-path}/internal/webhook/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/metrics
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/config
             - github.com/caddybcp/caddy-bcp/host
@@ -237,6 +301,8 @@ linters:
           files: ["${base-path}/internal/pipeline/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/metrics
+            - github.com/caddybcp/caddy-bcp/internal/trail
             - github.com/caddybcp/caddy-bcp/internal/mandate
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/internal/auth

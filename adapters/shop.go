@@ -41,7 +41,8 @@ type State interface {
 
 // Purchase is one try at selling a basket. Every call about it gets the same
 // Reference, Basket, Quote and State, also after a restart. Only the basket's
-// signals and attribution may have changed, and its consent grown.
+// signals and attribution may have changed, and its consent grown. Once a sale's
+// buyer has been erased, the basket has no buyer and no address.
 type Purchase struct {
 	// Reference is the gateway's id for the order: 32 hexadecimal digits. The
 	// adapter writes it on the order, so that Find can tell it from all others.

@@ -3,6 +3,7 @@
 package caddymodule
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,19 +73,22 @@ func (a *App) Provision(ctx caddy.Context) (err error) {
 	if a.Discovery, err = a.Discovery.Resolve(); err != nil {
 		return err
 	}
-	if a.Database == "" {
-		a.Database = filepath.Join(caddy.AppDataDir(), "bcp", "bcp.db")
-	}
-	if a.Database, err = newHost(nil).Resolve(a.Database); err == nil {
-		err = store.Check(a.Database)
-	}
-	if err != nil {
+	if a.Database, err = resolveDatabase(a.Database); err != nil {
 		return fmt.Errorf("database: %w", err)
 	}
-	if !store.IsPostgres(a.Database) {
-		a.Database, err = filepath.Abs(a.Database)
+	return nil
+}
+
+// resolveDatabase is the URL, or the absolute path, that App.Database stands for.
+func resolveDatabase(setting string) (string, error) {
+	database, err := newHost(nil).Resolve(cmp.Or(setting, filepath.Join(caddy.AppDataDir(), "bcp", "bcp.db")))
+	if err == nil {
+		err = store.Check(database)
 	}
-	return err
+	if err != nil || store.IsPostgres(database) {
+		return database, err
+	}
+	return filepath.Abs(database)
 }
 
 // add takes on a handler's shop. Caddy makes a handler for each port of a site,

@@ -131,6 +131,7 @@ func (h *Handler) settings(p *parser) settings {
 		"lifetimes": p.block(settings{
 			"cart":      p.duration(&h.Lifetimes.Cart),
 			"checkout":  p.duration(&h.Lifetimes.Checkout),
+			"abandoned": p.duration(&h.Lifetimes.Abandoned),
 			"evidence":  p.duration(&h.Lifetimes.Evidence),
 			"pix":       p.duration(&h.Lifetimes.Pix),
 			"signature": p.duration(&h.Lifetimes.Signature),

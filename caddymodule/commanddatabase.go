@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 	"time"
 
-	"github.com/caddyserver/caddy/v2"
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	"github.com/spf13/cobra"
 
@@ -180,16 +178,4 @@ func (f *databaseFlags) conclude(report any, err error, show func()) error {
 	}
 	show()
 	return nil
-}
-
-// resolveDatabase is the URL, or the absolute path, that App.Database stands for.
-func resolveDatabase(setting string) (string, error) {
-	database, err := newHost(nil).Resolve(cmp.Or(setting, filepath.Join(caddy.AppDataDir(), "bcp", "bcp.db")))
-	if err == nil {
-		err = store.Check(database)
-	}
-	if err != nil || store.IsPostgres(database) {
-		return database, err
-	}
-	return filepath.Abs(database)
 }

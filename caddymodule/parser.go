@@ -67,13 +67,13 @@ func (p *parser) block(known settings) reader {
 	return func() error {
 		outer := p.path
 		if p.NextArg() {
-			return p.Errf("unexpected %q: the settings go in a block, one to a line", p.Val())
+			return p.Errf("unexpected %q: the settings go in a block, one to a line", withoutValue(p.Val()))
 		}
 		for nesting := p.Nesting(); p.NextBlock(nesting); {
 			name := p.Val()
 			read, ok := known[name]
 			if !ok {
-				return p.Errf("unknown setting %q; here you can set %s", name, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+				return p.Errf("unknown setting %q; here you can set %s", withoutValue(name), strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 			}
 			p.path = strings.TrimPrefix(outer+"."+name, ".")
 			if earlier, twice := p.places[p.path]; twice {
@@ -86,6 +86,14 @@ func (p *parser) block(known settings) reader {
 		}
 		return nil
 	}
+}
+
+// withoutValue keeps a secret out of the error about a slip such as client_secret=VALUE.
+func withoutValue(word string) string {
+	if i := strings.IndexAny(word, "=:"); i >= 0 && i < len(word)-1 {
+		return word[:i+1] + "…"
+	}
+	return word
 }
 
 func (p *parser) text(into *string) reader {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
@@ -19,7 +18,6 @@ import (
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/internal/doctor"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/store"
 	"github.com/caddybcp/caddy-bcp/internal/tenant"
 )
 
@@ -114,13 +112,7 @@ func (a adapted) database() (database string, faults []error) {
 		return "", []error{err}
 	}
 	_, discoveryFault := whole.Apps.BCP.Discovery.Resolve()
-	database, err := newHost(nil).Resolve(cmp.Or(whole.Apps.BCP.Database, filepath.Join(caddy.AppDataDir(), "bcp", "bcp.db")))
-	if err == nil {
-		err = store.Check(database)
-	}
-	if err == nil && !store.IsPostgres(database) {
-		database, err = filepath.Abs(database)
-	}
+	database, err := resolveDatabase(whole.Apps.BCP.Database)
 	if err != nil {
 		return "", []error{discoveryFault, fmt.Errorf("database: %w", err)}
 	}

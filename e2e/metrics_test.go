@@ -223,7 +223,7 @@ func expectTheManualToList(t *testing.T, exported map[string]float64) {
 func TestPromtoolAcceptsTheRules(t *testing.T) {
 	promtool, err := exec.LookPath("promtool")
 	if err != nil {
-		t.Skip("install promtool, which is in Debian's package prometheus")
+		testenv.Missing(t, "promtool on the PATH, which is in Debian's package prometheus")
 	}
 	t.Parallel()
 	for _, line := range []string{"check rules rules.yml", "test rules rules.test.yml"} {

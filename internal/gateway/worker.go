@@ -65,7 +65,7 @@ func (w worker) workOr(ctx context.Context, shopID, checkoutID string, do func(*
 	if errors.Is(err, checkout.ErrBusy) {
 		return store.Postpone(time.Second)
 	}
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !isOutage(err) {
 		g.engine.Logger.Error("a job failed and will run again", "checkout", checkoutID, "error", err)
 	}
 	return err

@@ -99,6 +99,8 @@ func (p *Pipeline) handle(ctx context.Context, request Request) (_ store.Reply, 
 	}
 	reply, err := p.run(ctx, request, caller, agreement)
 	switch {
+	case errors.Is(err, store.ErrReplyErased):
+		return refuse("not_found", "This request was carried out before, and its reply has been erased with its buyer's data.")
 	case errors.Is(err, errNoSuchProduct):
 		return refuse("not_found", "The shop has no product with that id, or none that passes the filters.")
 	case errors.Is(err, store.ErrNotFound) && (needed == protocol.Cart || request.Operation.Creates()):

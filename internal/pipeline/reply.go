@@ -96,6 +96,8 @@ func (p *Pipeline) classify(ctx context.Context, err error) *protocol.Error {
 		return &protocol.Error{Code: protocol.ShopUnavailable, Content: "This shop takes no new purchases through agents for now. Those under way go on.", RetryAfter: time.Hour}
 	case errors.Is(err, store.ErrTenantChanged):
 		return &protocol.Error{Code: protocol.GatewayUnavailable, Content: "The shop's settings have just changed." + tryAgain, RetryAfter: time.Second}
+	case store.IsOutage(err):
+		p.Logger.WarnContext(ctx, "request failed", "error", err) // the outage itself is the error, once
 	case !errors.Is(err, context.Canceled):
 		p.Logger.ErrorContext(ctx, "request failed", "error", err)
 	}

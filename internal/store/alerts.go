@@ -43,8 +43,6 @@ func (AlertJob) Kind() string { return "alert" }
 
 func (j AlertJob) shop() string { return j.ShopID }
 
-func init() { jobDecoders[AlertJob{}.Kind()] = decodeJob[AlertJob] }
-
 // Channel is a way to reach the merchant, or a set of them. The bits are stored.
 type Channel int
 

@@ -13,7 +13,8 @@ type OpenMoney struct {
 	Attempts, Refunds int
 	// Watched are charges that have ended, and for which a late or a second payment may come.
 	Watched int
-	// Cases and Webhooks are counted only for a shop that is leaving.
+	// Cases and Webhooks are counted only for a shop that is leaving. A case of the whole
+	// shop, such as a certificate's, is about no money.
 	Cases, Webhooks int
 }
 
@@ -49,7 +50,7 @@ func (s *Shop) openMoney(ctx context.Context, tx *sql.Tx, kept []string, leaving
 	if err != nil || !leaving {
 		return open, err
 	}
-	err = tx.QueryRowContext(ctx, `SELECT (SELECT COUNT(*) FROM attention WHERE shop_id = $1 AND resolved_at IS NULL),
+	err = tx.QueryRowContext(ctx, `SELECT (SELECT COUNT(*) FROM attention WHERE shop_id = $1 AND checkout_id <> '' AND resolved_at IS NULL),
 		(SELECT COUNT(*) FROM deliveries WHERE shop_id = $1 AND status = 'pending')`, s.id).Scan(&open.Cases, &open.Webhooks)
 	return open, err
 }
