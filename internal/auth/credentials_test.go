@@ -154,6 +154,7 @@ func TestACredentialThatCannotBeLoadedIsNamedButNotQuoted(t *testing.T) {
 		`"api_keys": ["s3cret0123456789abcdef,"]`:            "platforms.0.api_keys.0: a key is",
 		`"api_keys": ["{env.BCP_TEST_UNSET}"]`:               "BCP_TEST_UNSET is not set",
 		`"certificates": ["junk"]`:                           "platforms.0.certificates.0: junk holds no PEM certificate",
+		`"certificates": ["{file.junk}"]`:                    "platforms.0.certificates.0: {file.junk} does not give the name of a file",
 		`"client_ca": "lost", "client_names": ["a"]`:         "platforms.0.client_ca: open lost",
 		`"rate_limit": 1}, {"profile": "PROFILE#again"`:      "platforms.1: " + r.profileURL + " is there twice",
 	} {

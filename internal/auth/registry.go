@@ -97,6 +97,10 @@ func readCertificates(configured string, h host.Host) (certificates []*x509.Cert
 		return nil, err
 	}
 	content, err := h.ReadFile(file)
+	// The error would quote what the reference gave, which may be a file's content with its private key.
+	if err != nil && file != configured {
+		return nil, fmt.Errorf("%s does not give the name of a file that can be read; this setting takes a file's name, not its content", configured)
+	}
 	if err != nil {
 		return nil, err
 	}
