@@ -160,6 +160,12 @@ func (p Provider) Host(t Tenant, logger *slog.Logger) host.Host {
 				}
 			}
 		}
+		// A setting that names a file may have been given a secret by mistake.
+		for _, secret := range slices.Sorted(maps.Keys(t.Secrets)) {
+			if t.Secrets[secret] == name {
+				name = "{env." + secret + "}"
+			}
+		}
 		return nil, &fs.PathError{Op: "open", Path: name, Err: errNoFile}
 	}
 	return lent

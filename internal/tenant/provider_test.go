@@ -137,3 +137,11 @@ func TestATenantsHostHasOnlyItsOwnSecretsAndFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretGivenForAFileIsNamedButNotQuoted(t *testing.T) {
+	lent := Provider{}.Host(Tenant{Secrets: map[string]string{"PASSWORD": "s3cret"}}, nil)
+	for name, want := range map[string]string{"s3cret": "open {env.PASSWORD}: the tenant has no file", "a.pem": "open a.pem: the tenant has no file"} {
+		_, err := lent.ReadFile(name)
+		wantCause(t, err, want)
+	}
+}
