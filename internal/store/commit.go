@@ -47,6 +47,9 @@ func (s *Shop) Commit(ctx context.Context, c *Checkout, commit Commit) error {
 		jobAt = dueAt
 	}
 	err := s.db.write(ctx, func(tx *sql.Tx) error {
+		if err := s.holdTenant(ctx, tx, c, commit.Admit != nil); err != nil {
+			return err
+		}
 		if err := s.writeCheckout(ctx, tx, c, jobAt, toMillis(commit.LeaseUntil)); err != nil {
 			return err
 		}

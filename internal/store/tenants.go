@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Tenant is a shop that is kept in the database and not in the configuration.
@@ -87,17 +88,22 @@ func (db *DB) TenantsByKey(ctx context.Context) (map[string]int, error) {
 // a new PSP can therefore take no money.
 func (db *DB) ShopOf(t Tenant) *Shop { return &Shop{db: db, id: t.ID, tenantRevision: t.Revision} }
 
-func (s *Shop) holdTenant(ctx context.Context, tx *sql.Tx) error {
-	if s.tenantRevision == 0 {
+// holdTenant makes a commit that opens money and a write of the tenant wait for each other,
+// so that whichever comes second sees the first. A refund goes on under any revision.
+func (s *Shop) holdTenant(ctx context.Context, tx *sql.Tx, c *Checkout, startsAttempt bool) error {
+	refunding := slices.ContainsFunc(c.Attempts, func(a *Attempt) bool {
+		return slices.ContainsFunc(a.Refunds, func(r *Refund) bool { return r.Status == RefundPending })
+	})
+	if s.tenantRevision == 0 || (!startsAttempt && !refunding) {
 		return nil
 	}
-	query := `SELECT revision FROM tenants WHERE shop_id = $1`
+	query := `SELECT revision, state FROM tenants WHERE shop_id = $1`
 	if s.db.shared {
 		query += ` FOR SHARE`
 	}
-	var revision int64
-	err := tx.QueryRowContext(ctx, query, s.id).Scan(&revision)
-	if err == nil && revision != s.tenantRevision {
+	var now Tenant
+	err := tx.QueryRowContext(ctx, query, s.id).Scan(&now.Revision, &now.State)
+	if err == nil && (now.State == TenantRemoved || (startsAttempt && now.Revision != s.tenantRevision)) {
 		return ErrTenantChanged
 	}
 	return err

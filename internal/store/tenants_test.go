@@ -114,6 +114,34 @@ func TestNoAttemptStartsUnderATenantsEarlierRevision(t *testing.T) {
 	check(t, start(r.db.ShopOf(r.tenantNow("loja").Tenant), "second"))
 }
 
+func TestARefundOutlastsATenantsChangeAndCannotFollowItsRemoval(t *testing.T) {
+	r := newRig(t)
+	r.writeTenants(false, "", r.tenantNow("loja", "one"))
+	stale := r.db.ShopOf(r.tenantNow("loja").Tenant)
+	refund := func(id string) error {
+		r.create(id, &Attempt{Reference: id, Number: 1, Phase: Settled})
+		c := r.lease(id)
+		c.Attempts[0].Refunds = []*Refund{{ID: id, Amount: 5, Status: RefundPending}}
+		return stale.Commit(t.Context(), c, Commit{})
+	}
+	r.writeTenants(false, "", r.tenantNow("loja", "two"))
+	check(t, refund("first"))
+	removed := r.tenantNow("loja")
+	removed.State = TenantRemoved
+	r.writeTenants(false, "", removed)
+	wantError(t, refund("second"), ErrTenantChanged)
+}
+
+func TestRemovalWaitsForTheCasesOfPurchasesAlone(t *testing.T) {
+	r := newRig(t)
+	r.writeTenants(false, "", r.tenantNow("loja", "one"))
+	check(t, r.Raise(t.Context(), Attention{Kind: "certificate_expiring"}))
+	check(t, r.Raise(t.Context(), Attention{CheckoutID: "chk", Kind: "refund_failed"}))
+	removed := r.tenantNow("loja")
+	removed.State, removed.Allow = TenantRemoved, func(open OpenMoney) error { return fmt.Errorf("%d", open.Cases) }
+	r.writeTenants(false, "loja:1", removed)
+}
+
 func TestOpenMoneyIsWhatAWriteWouldLeaveBehind(t *testing.T) {
 	r := newRig(t)
 	due := Schedule{DueAt: epoch.Add(time.Minute)}

@@ -26,9 +26,6 @@ type Usage struct {
 }
 
 func (s *Shop) admit(ctx context.Context, tx *sql.Tx, a *Attempt, admit func(Usage) bool) error {
-	if err := s.holdTenant(ctx, tx); err != nil {
-		return err
-	}
 	if err := s.db.takeTurn(ctx, tx, "budgets", s.id); err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func plainDecimal(text string) (string, error) {
 	case ambiguous.MatchString(digits):
 		return "", errAmbiguous
 	case decimalComma.MatchString(digits):
-		return sign + strings.NewReplacer(".", "", ",", ".").Replace(digits), nil
+		return sign + strings.Replace(strings.ReplaceAll(digits, ".", ""), ",", ".", 1), nil
 	case decimalPoint.MatchString(digits):
 		return sign + strings.ReplaceAll(digits, ",", ""), nil
 	}
