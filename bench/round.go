@@ -20,10 +20,13 @@ type work struct {
 	name    string
 	server  *server
 	request func() (*http.Request, error)
-	check   func(*http.Response, []byte) error
+	check   check
 	// fewer divides the requests of a round, for work that is slow.
 	fewer int
 }
+
+// check judges a reply, whose body has been read.
+type check func(*http.Response, []byte) error
 
 // cost is of one request, in a round or as the median of several.
 type cost struct {

@@ -31,7 +31,7 @@ func (b basket) checkout() object {
 	return object{"line_items": lines, "buyer": object{"first_name": "Ana", "last_name": "Silva", "email": "ana@example.com"}}
 }
 
-func has(status int, texts ...string) func(*http.Response, []byte) error {
+func has(status int, texts ...string) check {
 	return func(response *http.Response, body []byte) error {
 		if response.StatusCode != status {
 			return fmt.Errorf("the status is not %d", status)
@@ -46,7 +46,7 @@ func has(status int, texts ...string) func(*http.Response, []byte) error {
 }
 
 // priced checks the shop's signature, and that the checkout has the basket's total.
-func (g gateway) priced(status int, b basket) func(*http.Response, []byte) error {
+func (g gateway) priced(status int, b basket) check {
 	hasTotal := has(status, `"id":"chk_`, fmt.Sprintf(`"display_text":"Total","amount":%d}`, int64(b.total)))
 	return func(response *http.Response, body []byte) error {
 		return errors.Join(hasTotal(response, body), g.shop.VerifyResponse(response, body))

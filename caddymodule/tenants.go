@@ -3,7 +3,6 @@ package caddymodule
 import (
 	"context"
 	"encoding/json"
-	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -80,7 +79,7 @@ func (t *Tenants) Provision(ctx caddy.Context) error {
 
 // provider checks all that needs no secret and no file.
 func (t *Tenants) provider() (p tenant.Provider, err error) {
-	p = tenant.Provider{Defaults: jsontext.Value(t.Defaults), Locked: t.Locked, Upstream: t.Upstream}
+	p = tenant.Provider{Defaults: t.Defaults, Locked: t.Locked, Upstream: t.Upstream}
 	allow := t.Allow
 	if len(allow) == 0 {
 		allow = []string{"public"}

@@ -78,7 +78,7 @@ func (a adapted) unstarted(ctx context.Context) (u gateway.Unstarted, release fu
 			note(h.ID, h.located("bcp", fmt.Errorf("two different bcp blocks have the id %q; give one of them its own with the id setting", h.ID)))
 		} else if !known {
 			declared[h.ID] = string(settings)
-			shop, shopFault, pspFaults := h.loadInParts(modules)
+			shop, pspFaults, shopFault := h.loadInParts(modules)
 			note(h.ID, append(pspFaults, shopFault)...)
 			u.Sites, u.UnloadedPSPs[h.ID] = append(u.Sites, shop), cmp.Or(pspFaults...) != nil
 		}
@@ -133,7 +133,7 @@ func (h *Handler) read(block json.RawMessage) error {
 
 // loadInParts goes on after a fault, so that a PSP's missing secret does not keep the shop
 // from being tried. Each part takes a copy, since loading a module clears its settings.
-func (h *Handler) loadInParts(modules caddy.Context) (shop gateway.Shop, shopFault error, pspFaults []error) {
+func (h *Handler) loadInParts(modules caddy.Context) (shop gateway.Shop, pspFaults []error, shopFault error) {
 	lent := newHost(slog.New(slog.DiscardHandler))
 	whole, alone, pixOnly, cardsOnly := *h, *h, *h, *h
 	shop, wholeFault := whole.load(modules, lent)
@@ -151,7 +151,7 @@ func (h *Handler) loadInParts(modules caddy.Context) (shop gateway.Shop, shopFau
 	if pixFault != nil {
 		shop.Pix = nil
 	}
-	return shop, wholeFault, []error{pixFault, cardsOnly.loadPayments(modules, &shop)}
+	return shop, []error{pixFault, cardsOnly.loadPayments(modules, &shop)}, wholeFault
 }
 
 func hostingOf(block json.RawMessage) (*gateway.Hosting, error) {

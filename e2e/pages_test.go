@@ -15,7 +15,7 @@ func TestALinkIsSecretAndReadingItChangesNothing(t *testing.T) {
 	p := s.newBarePlatform()
 	id, link := p.escalated(ebook)
 	secret := link[strings.LastIndex(link, "/")+1:]
-	if len(secret) != 32 || strings.Contains(id, secret) {
+	if len(secret) != 8+32 || strings.Contains(id, secret[8:]) { // a time, and 128 random bits
 		t.Fatalf("the link of %s is %s", id, link)
 	}
 	before := p.get(sessions + "/" + id)

@@ -22,36 +22,36 @@ type Person struct {
 }
 
 // tidy puts each identifier in its one form. Its errors quote none, since Caddy logs them.
-func (typed Person) tidy() (p Person, _ error) {
-	for _, text := range typed.Emails {
+func (p Person) tidy() (tidied Person, _ error) {
+	for _, text := range p.Emails {
 		address, err := mail.ParseAddress(strings.TrimPrefix(tidyEmail(text), "mailto:"))
 		if err != nil {
-			return p, Mistake("--email: it is not an address such as ana@example.com")
+			return tidied, Mistake("--email: it is not an address such as ana@example.com")
 		}
-		p.Emails = append(p.Emails, address.Address)
+		tidied.Emails = append(tidied.Emails, address.Address)
 	}
-	for _, text := range typed.TaxIDs {
+	for _, text := range p.TaxIDs {
 		parse := br.ParseCPF
 		if len(fold([]byte(text))) > len("11144477735") {
 			parse = br.ParseCNPJ
 		}
 		id, err := parse(trim(text))
 		if err != nil {
-			return p, mistakef("--cpf or --cnpj: %v", err)
+			return tidied, mistakef("--cpf or --cnpj: %v", err)
 		}
-		p.TaxIDs = append(p.TaxIDs, id)
+		tidied.TaxIDs = append(tidied.TaxIDs, id)
 	}
-	for _, text := range typed.Phones {
+	for _, text := range p.Phones {
 		phone, err := br.ParsePhone(trim(text))
 		if err != nil {
-			return p, mistakef("--phone: %v", err)
+			return tidied, mistakef("--phone: %v", err)
 		}
-		p.Phones = append(p.Phones, phone)
+		tidied.Phones = append(tidied.Phones, phone)
 	}
-	if len(p.Emails)+len(p.TaxIDs)+len(p.Phones) == 0 {
-		return p, Mistake("name the buyer with --email, --cpf, --cnpj or --phone")
+	if len(tidied.Emails)+len(tidied.TaxIDs)+len(tidied.Phones) == 0 {
+		return tidied, Mistake("name the buyer with --email, --cpf, --cnpj or --phone")
 	}
-	return p, nil
+	return tidied, nil
 }
 
 // trim also drops what a paste brings along unseen.
