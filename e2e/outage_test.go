@@ -86,8 +86,11 @@ func TestAShopInTroubleGivesTheAgentARetryAndTheOperatorACause(t *testing.T) {
 	f.instead.Store(nil)
 	p.persist(creation).expect("status", "ready_for_complete")
 	f.Close()
-	p.create(ebook).expectError(503, "shop_unavailable", "")
-	s.awaitLog("not sent")
+	// A call may still go out on a connection that the gateway has yet to see closed.
+	eventually(t, "the log to say not sent", func() bool {
+		p.create(ebook).expectError(503, "shop_unavailable", "")
+		return strings.Contains(s.log(), "not sent")
+	})
 }
 
 func TestAFailingShopIsSparedUntilItIsBack(t *testing.T) {

@@ -17,6 +17,8 @@ import (
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	_ "github.com/caddyserver/caddy/v2/modules/standard"
 
+	"github.com/prometheus/procfs"
+
 	_ "github.com/caddybcp/caddy-bcp/caddymodule"
 	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/agent"
@@ -177,6 +179,7 @@ func (s *site) kill() {
 
 func (s *site) reload() error {
 	s.reloaded.Store(true)
+	defer s.awaitOldListeners()
 	response, err := http.Post(s.URLs.Admin+"/load", "text/caddyfile", strings.NewReader(s.caddyfile()))
 	if err != nil {
 		return err
@@ -186,6 +189,26 @@ func (s *site) reload() error {
 		return fmt.Errorf("reload: %s", answer)
 	}
 	return nil
+}
+
+// awaitOldListeners is for Linux, where the listeners of two configurations share a port for
+// a moment after a reload, and a connection that is given to the old one is reset.
+func (s *site) awaitOldListeners() {
+	const listening = 10
+	proc, err := procfs.NewDefaultFS()
+	for giveUp := time.Now().Add(5 * time.Second); err == nil && time.Now().Before(giveUp); time.Sleep(5 * time.Millisecond) {
+		var sockets procfs.NetTCP
+		sockets, err = proc.NetTCP()
+		listeners := map[string]int{}
+		for _, socket := range sockets {
+			if socket.St == listening {
+				listeners[fmt.Sprint("http://127.0.0.1:", socket.LocalPort)]++
+			}
+		}
+		if listeners[s.URLs.Gateway] <= 1 && listeners[s.URLs.Admin] <= 1 {
+			return
+		}
+	}
 }
 
 func (s *site) log() string {
