@@ -102,7 +102,7 @@ func newMiddlebox(t *testing.T, behind string) *middlebox {
 			}
 		},
 		ModifyResponse: func(response *http.Response) error {
-			meddle := m.meddle.Load()
+			meddle := m.meddle.Load() //nolint:bodyclose // it is a function that takes a response
 			if meddle == nil {
 				return nil
 			}

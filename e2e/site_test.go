@@ -198,7 +198,7 @@ func (s *site) awaitOldListeners() {
 	proc, err := procfs.NewDefaultFS()
 	for giveUp := time.Now().Add(5 * time.Second); err == nil && time.Now().Before(giveUp); time.Sleep(5 * time.Millisecond) {
 		var sockets procfs.NetTCP
-		sockets, err = proc.NetTCP()
+		sockets, err = proc.NetTCP() //nolint:staticcheck // its successor is a netlink client, for machines with far more sockets
 		listeners := map[string]int{}
 		for _, socket := range sockets {
 			if socket.St == listening {
