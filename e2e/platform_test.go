@@ -214,12 +214,16 @@ func (p *platform) sign(request *http.Request, body []byte) *http.Request {
 	return request
 }
 
-var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true}}
+var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true, ExpectContinueTimeout: 30 * time.Second}}
 
 // roundTrip returns the whole response, whose signature it has verified.
 func (p *platform) roundTrip(request *http.Request) (reply, error) {
 	p.t.Helper()
 	request.Body, _ = request.GetBody() // so that a request can be sent twice
+	// A refusal closes the connection, and a large body still on its way would hide the answer.
+	if request.ContentLength > 64<<10 {
+		request.Header.Set("Expect", "100-continue")
+	}
 	response, err := client.Do(request)
 	if err != nil {
 		return reply{}, err
