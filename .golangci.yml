@@ -49,18 +49,20 @@ linters:
             - github.com/caddybcp/caddy-bcp/commerce
         adapters:
           list-mode: lax
-          files: ["${base-path}/adapters/**", "!$test"]
+          files: ["${base-path}/adapters/**", "${base-path}/internal/mapping/**", "!$test"]
           deny: *upwards
           allow:
             - github.com/caddybcp/caddy-bcp/adapters
+            - github.com/caddybcp/caddy-bcp/internal/mapping
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/host
         payments:
           list-mode: lax
-          files: ["${base-path}/psp/**", "${base-path}/pix/**", "${base-path}/card/**", "!$test"]
+          files: ["${base-path}/psp/**", "${base-path}/internal/psp/**", "${base-path}/pix/**", "${base-path}/card/**", "!$test"]
           deny: *upwards
           allow:
             - github.com/caddybcp/caddy-bcp/psp
+            - github.com/caddybcp/caddy-bcp/internal/psp
             - github.com/caddybcp/caddy-bcp/card
             - github.com/caddybcp/caddy-bcp/pix
             - github.com/caddybcp/caddy-bcp/commerce

@@ -11,8 +11,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/agent"
+	"github.com/caddybcp/caddy-bcp/internal/demo/backends"
 )
 
 // lab is the demo's shop and bank, which answer from memory, and the Caddies before them.

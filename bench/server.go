@@ -14,7 +14,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
+	"github.com/caddybcp/caddy-bcp/internal/demo/backends"
 )
 
 // server is one Caddy process.

@@ -18,7 +18,7 @@ import (
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	"github.com/spf13/cobra"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 // adminClient is a command's way to the running Caddy.

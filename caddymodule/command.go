@@ -9,7 +9,7 @@ import (
 
 	"github.com/caddyserver/caddy/v2"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 // The exit codes of every subcommand, beside 0.

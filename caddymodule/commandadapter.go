@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/adapters/mapping"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 func init() {

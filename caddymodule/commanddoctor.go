@@ -11,10 +11,10 @@ import (
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	"github.com/spf13/cobra"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/internal/doctor"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 const examinePath = "/bcp/doctor"

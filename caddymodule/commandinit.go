@@ -10,7 +10,7 @@ import (
 	"github.com/caddyserver/caddy/v2/caddyconfig"
 	"github.com/spf13/cobra"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/newfile"
 	"github.com/caddybcp/caddy-bcp/internal/setup"
 )

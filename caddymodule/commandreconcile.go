@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/books"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 const reconcilePath = "/bcp/reconcile"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 func (w *tenantWriter) write(path string, wish any) error {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/adapters/mapping"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 const tryHelp = `Runs one operation against the real shop, and shows each request and reply, and

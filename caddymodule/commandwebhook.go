@@ -3,8 +3,8 @@ package caddymodule
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 const (

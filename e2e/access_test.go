@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
+	"github.com/caddybcp/caddy-bcp/internal/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/oidc"
 )

@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/internal/demo/legacyshop"
 )
 
 func TestInACPATaxIDDoesNotPassToAnotherBuyer(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/card/stripe/stripetest"
-	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/internal/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/stripetest"
 )
 
 // challenged makes a session that waits for the result of 3-D Secure.

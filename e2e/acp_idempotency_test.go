@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/internal/demo/legacyshop"
 )
 
 func (r reply) expectReplayOf(first reply) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/internal/demo/legacyshop"
 )
 
 const acpToThePage = "intervention_required requires_buyer_input $.payment_data"

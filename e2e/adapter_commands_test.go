@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
 	"github.com/caddybcp/caddy-bcp/internal/testenv"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 // bcp runs `caddy bcp` in the site's folder, and wants an exit code and some text.

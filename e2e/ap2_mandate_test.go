@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
-	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/internal/demo/backends"
+	"github.com/caddybcp/caddy-bcp/internal/demo/legacyshop"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/nodesig"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/hostpage"
+	"github.com/caddybcp/caddy-bcp/internal/demo/hostpage"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/oracle"
 )

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/internal/demo/legacyshop"
 )
 
 // A moment is one at which another party has acted, and the node that asked does not know yet.

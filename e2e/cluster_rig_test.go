@@ -19,7 +19,7 @@ import (
 
 	_ "github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
+	"github.com/caddybcp/caddy-bcp/internal/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/postgres"
 )
 

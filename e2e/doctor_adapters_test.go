@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
-	"github.com/caddybcp/caddy-bcp/card/stripe/stripetest"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/asaas"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/magento2"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/mercadopago"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/stripetest"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/vtex"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 func TestDoctorLeavesNothingInWooCommerce(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/internal/demo/legacyshop"
 	"github.com/caddybcp/caddy-bcp/internal/evidence"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/signing"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 // enterSandbox restarts a running site with a sandbox for one platform.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/card/stripe/stripetest"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/stripetest"
 	"github.com/caddybcp/caddy-bcp/pix/pixtest"
 )
 

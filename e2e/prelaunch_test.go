@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/internal/demo/legacyshop"
 )
 
 // TestPreLaunch is the ten things to see before a shop lets agents buy.

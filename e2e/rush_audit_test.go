@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
-	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/internal/demo/legacyshop"
 	"github.com/caddybcp/caddy-bcp/pix/pixtest"
 )
 

@@ -20,8 +20,8 @@ import (
 	"github.com/prometheus/procfs"
 
 	_ "github.com/caddybcp/caddy-bcp/caddymodule"
-	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/agent"
+	"github.com/caddybcp/caddy-bcp/internal/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/testenv"
 	"github.com/caddybcp/caddy-bcp/pix/pixtest"
 )

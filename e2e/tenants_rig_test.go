@@ -14,8 +14,8 @@ import (
 
 	"github.com/caddyserver/caddy/v2/caddyconfig"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/agent"
+	"github.com/caddybcp/caddy-bcp/internal/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
+	"github.com/caddybcp/caddy-bcp/internal/demo/legacyshop"
 )
 
 const (

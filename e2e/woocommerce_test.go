@@ -16,9 +16,9 @@ import (
 	"testing"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 // wooSale is Caddy before a seeded WooCommerce, and an agent.

@@ -3,8 +3,8 @@ package mapping
 import (
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/expression"
 )
 
 var invoiceFields = []expression.Field[commerce.Invoice]{

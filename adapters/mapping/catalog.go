@@ -10,11 +10,11 @@ import (
 	"github.com/expr-lang/expr/types"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/steps"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/expression"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/source"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/steps"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/value"
 )
 
 // catalogOperation is search or lookup.

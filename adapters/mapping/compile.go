@@ -7,12 +7,12 @@ import (
 	_ "time/tzdata" // A container often has no zones of its own.
 
 	"github.com/caddybcp/caddy-bcp/adapters"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/steps"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/expression"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/source"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/steps"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/value"
 )
 
 const formatVersion = "1"

@@ -18,8 +18,8 @@ import (
 	"github.com/caddybcp/caddy-bcp/adapters/adaptertest"
 	"github.com/caddybcp/caddy-bcp/adapters/mapping"
 	"github.com/caddybcp/caddy-bcp/commerce"
-	"github.com/caddybcp/caddy-bcp/examples/demo/legacyshop"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/demo/legacyshop"
 )
 
 const demoFile = "../../examples/demo/shop.yaml"

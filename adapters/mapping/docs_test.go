@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/caddybcp/caddy-bcp/adapters/mapping"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/expression"
 )
 
 func manual(t *testing.T) (text string) {

@@ -3,7 +3,7 @@ package mapping
 import (
 	"regexp"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/source"
 )
 
 // The lists that are the language's own. One of the same name in a request's

@@ -3,9 +3,9 @@ package mapping
 import (
 	"github.com/expr-lang/expr/types"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/expression"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/value"
 )
 
 // extrasVariables are named by the same promise as those of the basket.

@@ -6,12 +6,12 @@ import (
 	"net/url"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/steps"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/expression"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/source"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/steps"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/value"
 )
 
 // destination is what a hand-over's result says besides its path and query.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/value"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/expression"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/source"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/value"
 )
 
 // Setting is a name that a mapping declares, and [Config.Settings] gives a value to.

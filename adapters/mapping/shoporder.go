@@ -3,9 +3,9 @@ package mapping
 import (
 	"github.com/expr-lang/expr/types"
 
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/expression"
-	"github.com/caddybcp/caddy-bcp/adapters/mapping/internal/source"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/expression"
+	"github.com/caddybcp/caddy-bcp/internal/mapping/source"
 )
 
 // describedOrder is an order with the two members that are still the shop's.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 // handedOver opens a cart with a coffee, and returns its address too.

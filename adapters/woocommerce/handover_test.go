@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 func handOver(r *rig) {

@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host/hosttest"
 	"github.com/caddybcp/caddy-bcp/internal/guard"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 const hold = "POST orders/batch"

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 func quoteAddsUp(r *rig) {

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/caddybcp/caddy-bcp/adapters/woocommerce"
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 func (r *rig) sellAndHandOver() {

@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 var recordFlag = flag.Bool("record", false, "write TestScenarios' or TestTieBack's exchanges with the live shop, which must be empty, to testdata")

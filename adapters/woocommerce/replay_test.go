@@ -7,7 +7,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 func TestTheFakeAnswersAsTheRealShopsDid(t *testing.T) {

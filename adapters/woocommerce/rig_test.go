@@ -15,9 +15,9 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/adapters/woocommerce"
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 type object = map[string]any

@@ -3,7 +3,7 @@ package woocommerce_test
 import (
 	"testing"
 
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 // scenarios run in turn on one seeded shop: each fake, and the live one. Run on a

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
 	"github.com/caddybcp/caddy-bcp/internal/testenv"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 type sharedExchange struct {

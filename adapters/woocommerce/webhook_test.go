@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
-	"github.com/caddybcp/caddy-bcp/adapters/woocommerce/wootest"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 
 // listen is the gateway's webhook. What it hears is put aside for the test to judge.

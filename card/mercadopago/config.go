@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/caddybcp/caddy-bcp/card"
-	api "github.com/caddybcp/caddy-bcp/psp/mercadopago"
-	"github.com/caddybcp/caddy-bcp/psp/rest"
+	api "github.com/caddybcp/caddy-bcp/internal/psp/mercadopago"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 )
 
 const mostInstallments = 24

@@ -10,8 +10,8 @@ import (
 	"github.com/caddybcp/caddy-bcp/card"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
+	api "github.com/caddybcp/caddy-bcp/internal/psp/mercadopago"
 	"github.com/caddybcp/caddy-bcp/psp"
-	api "github.com/caddybcp/caddy-bcp/psp/mercadopago"
 )
 
 // minimum is the least that Mercado Pago charges to a card.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/caddybcp/caddy-bcp/card"
-	"github.com/caddybcp/caddy-bcp/card/stripe/stripetest"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/stripetest"
 )
 
 func authenticated(token string) card.ChargeRequest {

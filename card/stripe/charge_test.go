@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/card"
-	"github.com/caddybcp/caddy-bcp/card/stripe/stripetest"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/stripetest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 

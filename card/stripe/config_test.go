@@ -7,7 +7,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/card"
 	"github.com/caddybcp/caddy-bcp/card/stripe"
-	"github.com/caddybcp/caddy-bcp/card/stripe/stripetest"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/stripetest"
 )
 
 func TestABadSettingIsNamedAndNeverQuoted(t *testing.T) {

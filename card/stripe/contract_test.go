@@ -6,9 +6,9 @@ import (
 	"github.com/caddybcp/caddy-bcp/card"
 	"github.com/caddybcp/caddy-bcp/card/processortest"
 	"github.com/caddybcp/caddy-bcp/card/stripe"
-	"github.com/caddybcp/caddy-bcp/card/stripe/stripetest"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/stripetest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/card/stripe/stripetest"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/stripetest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 

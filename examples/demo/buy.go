@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/agent"
+	"github.com/caddybcp/caddy-bcp/internal/demo/backends"
 )
 
 // runBuyer plays only the agent and the buyer, at a gateway that was started from

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/hostpage"
 	"github.com/caddybcp/caddy-bcp/internal/agent"
+	"github.com/caddybcp/caddy-bcp/internal/demo/hostpage"
 )
 
 // hostCheckouts has the agent serve a page that embeds a new checkout, and returns its address.

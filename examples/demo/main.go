@@ -16,8 +16,8 @@ import (
 	_ "github.com/caddyserver/caddy/v2/modules/standard"
 
 	_ "github.com/caddybcp/caddy-bcp/caddymodule"
-	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/agent"
+	"github.com/caddybcp/caddy-bcp/internal/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/examples/demo/backends"
 	"github.com/caddybcp/caddy-bcp/internal/agent"
+	"github.com/caddybcp/caddy-bcp/internal/demo/backends"
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
 	"github.com/caddybcp/caddy-bcp/pix/pixtest"
 )

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/psp"
-	"github.com/caddybcp/caddy-bcp/psp/rest"
 )
 
 // family is the payments of one reference. The first is the charge. Any other is a

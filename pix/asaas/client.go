@@ -12,9 +12,9 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/pix"
 	"github.com/caddybcp/caddy-bcp/psp"
-	"github.com/caddybcp/caddy-bcp/psp/rest"
 )
 
 const (

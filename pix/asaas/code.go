@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
-	"github.com/caddybcp/caddy-bcp/psp/rest"
 )
 
 type code struct {

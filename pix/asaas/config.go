@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/caddybcp/caddy-bcp/psp/rest"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 )
 
 // Config describes one Asaas account. Any text may hold {env.NAME} or {file.PATH}.

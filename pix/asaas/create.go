@@ -7,9 +7,9 @@ import (
 	"net/http"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/pix"
 	"github.com/caddybcp/caddy-bcp/psp"
-	"github.com/caddybcp/caddy-bcp/psp/rest"
 )
 
 type paymentRequest struct {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
-	"github.com/caddybcp/caddy-bcp/psp/rest"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 )
 
 // ownName marks the customers and the webhook that the gateway has made.

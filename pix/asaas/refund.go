@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/psp"
-	"github.com/caddybcp/caddy-bcp/psp/rest"
 )
 
 // The final statuses of a refund. Any other counts as pending.

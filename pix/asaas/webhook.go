@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/psp"
-	"github.com/caddybcp/caddy-bcp/psp/rest"
 )
 
 const mostWebhooks = 10

@@ -9,11 +9,11 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
+	api "github.com/caddybcp/caddy-bcp/internal/psp/mercadopago"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/pix"
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
 	"github.com/caddybcp/caddy-bcp/psp"
-	api "github.com/caddybcp/caddy-bcp/psp/mercadopago"
-	"github.com/caddybcp/caddy-bcp/psp/rest"
 )
 
 // Mercado Pago takes from 30 minutes to 30 days, by its own clock.
