@@ -29,8 +29,7 @@ const (
 	OpHandOver     Operation = "hand_over"
 )
 
-// DefaultSettlingTime stands in for a zero Traits.SettlingTime.
-const DefaultSettlingTime = 2 * time.Minute
+const defaultSettlingTime = 2 * time.Minute
 
 // Traits is what an adapter knows about its shop beforehand. The zero value
 // suits a shop that ships, takes coupons and asks for nothing special.
@@ -43,7 +42,7 @@ type Traits struct {
 	NoCoupons  bool
 	// SettlingTime is how long the shop may go on working on a request that the
 	// gateway has given up on. Only after it does a look-up that finds nothing
-	// prove that nothing happened.
+	// prove that nothing happened. Zero stands for two minutes.
 	SettlingTime time.Duration
 	// Lacks lists operations whose methods exist but do not work as configured.
 	Lacks []Operation
@@ -93,7 +92,7 @@ func AbilitiesOf(shop Shop) Abilities {
 		traits = describer.Traits()
 	}
 	if traits.SettlingTime == 0 {
-		traits.SettlingTime = DefaultSettlingTime
+		traits.SettlingTime = defaultSettlingTime
 	}
 	return Abilities{
 		Shop:           shop,

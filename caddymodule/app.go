@@ -1,5 +1,8 @@
 // Package caddymodule puts the gateway into Caddy: the bcp app, the bcp HTTP
-// handler, their Caddyfile syntax, and the shop and Pix modules that ship with it.
+// handler, their Caddyfile syntax, and the shop, Pix and card modules that ship with it.
+//
+// Its exported types describe Caddy's JSON configuration, which is kept from release to
+// release. As Go they are no part of the promised API: an adapter needs none of them.
 package caddymodule
 
 import (

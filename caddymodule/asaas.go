@@ -23,7 +23,7 @@ func (*AsaasPix) CaddyModule() caddy.ModuleInfo {
 	return caddy.ModuleInfo{ID: "bcp.pix.asaas", New: func() caddy.Module { return new(AsaasPix) }}
 }
 
-// NewProvider implements PixFactory.
+// NewProvider implements pix.Factory.
 func (a *AsaasPix) NewProvider(h host.Host) (pix.Provider, error) {
 	return asaas.New(a.Config, h)
 }

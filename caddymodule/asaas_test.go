@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/pix"
 )
 
 func TestAsaasSettings(t *testing.T) {
@@ -13,7 +14,7 @@ func TestAsaasSettings(t *testing.T) {
 	expectGuestJSON(t, module,
 		"asaas {\napi_key $aact_hmlg_k\naccount loja\nwebhook_token {env.ASAAS_TOKEN}\nwebhook_email ti@example.com\nsandbox\nbase_url http://127.0.0.1\n}",
 		`{"api_key":"$aact_hmlg_k","account":"loja","webhook_token":"{env.ASAAS_TOKEN}","webhook_email":"ti@example.com","sandbox":true,"base_url":"http://127.0.0.1"}`)
-	if provider, err := PixFactory(module).NewProvider(host.System()); err != nil || !provider.Account().NeedsTaxID {
+	if provider, err := pix.Factory(module).NewProvider(host.System()); err != nil || !provider.Account().NeedsTaxID {
 		t.Errorf("the provider is not Asaas: %v", err)
 	}
 

@@ -49,7 +49,7 @@ func (b *BacenPix) Validate() error {
 	return err
 }
 
-// NewProvider implements PixFactory.
+// NewProvider implements pix.Factory.
 func (b *BacenPix) NewProvider(h host.Host) (pix.Provider, error) {
 	config, err := b.complete()
 	if err != nil {

@@ -66,7 +66,7 @@ func TestEachBanksModuleChargesAtItsImitation(t *testing.T) {
 			stored, err := json.Marshal(written)
 			check(err)
 			check(json.Unmarshal(stored, loaded))
-			provider, err := loaded.(PixFactory).NewProvider(host.System())
+			provider, err := loaded.(pix.Factory).NewProvider(host.System())
 			check(err)
 			charge, err := provider.CreateCharge(t.Context(), pix.ChargeRequest{Reference: strings.Repeat("a", 32), Amount: 3990, Lifetime: time.Hour})
 			check(err)

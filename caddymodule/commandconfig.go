@@ -103,7 +103,7 @@ func (h *Handler) target(modules caddy.Context) (workbench.Target, error) {
 		return workbench.Target{}, h.located("origin", err)
 	}
 	configuration := h.AdapterRaw // Loading the module clears it.
-	factory, err := loadGuest[ShopFactory](modules, h, "AdapterRaw")
+	factory, err := loadGuest[adapters.Factory](modules, h, "AdapterRaw")
 	if err != nil {
 		return workbench.Target{}, h.locatedInGuest("shop", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/caddyserver/caddy/v2"
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 
+	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
@@ -81,7 +82,7 @@ func (h *Handler) load(ctx caddy.Context, lent host.Host) (shop gateway.Shop, _ 
 	if err != nil {
 		return shop, h.locatedByPath(err)
 	}
-	factory, err := loadGuest[ShopFactory](ctx, h, "AdapterRaw")
+	factory, err := loadGuest[adapters.Factory](ctx, h, "AdapterRaw")
 	if err == nil {
 		shop.Adapter, err = factory.NewShop(lent)
 	}

@@ -57,12 +57,12 @@ func (p *PresetShop) CaddyModule() caddy.ModuleInfo {
 	return caddy.ModuleInfo{ID: caddy.ModuleID("bcp.shops." + p.preset), New: func() caddy.Module { return &PresetShop{preset: p.preset} }}
 }
 
-// NewShop implements ShopFactory.
+// NewShop implements adapters.Factory.
 func (m *MappingShop) NewShop(h host.Host) (adapters.Shop, error) {
 	return mapping.New(mapping.Config{File: m.File, URL: m.URL, Settings: m.Settings}, h)
 }
 
-// NewShop implements ShopFactory.
+// NewShop implements adapters.Factory.
 func (p *PresetShop) NewShop(h host.Host) (adapters.Shop, error) {
 	return mapping.New(mapping.Config{Preset: p.preset, URL: p.URL, Settings: p.Settings}, h)
 }

@@ -23,7 +23,7 @@ func (*MercadoPagoPix) CaddyModule() caddy.ModuleInfo {
 	return caddy.ModuleInfo{ID: "bcp.pix.mercadopago", New: func() caddy.Module { return new(MercadoPagoPix) }}
 }
 
-// NewProvider implements PixFactory.
+// NewProvider implements pix.Factory.
 func (m *MercadoPagoPix) NewProvider(h host.Host) (pix.Provider, error) {
 	return mercadopago.New(m.Config, h)
 }

@@ -7,8 +7,10 @@ import (
 
 	"github.com/caddyserver/caddy/v2/caddyconfig/caddyfile"
 
+	"github.com/caddybcp/caddy-bcp/card"
 	"github.com/caddybcp/caddy-bcp/host"
 	fake "github.com/caddybcp/caddy-bcp/internal/testenv/mercadopago"
+	"github.com/caddybcp/caddy-bcp/pix"
 )
 
 // expectGuestJSON reads a guest module's block, and compares its JSON form.
@@ -31,7 +33,7 @@ func TestMercadoPagoPixSettings(t *testing.T) {
 	t.Setenv("MP_TOKEN", fake.AccessToken)
 	module := new(MercadoPagoPix)
 	expectGuestJSON(t, module, mercadoPagoBlock+"}", mercadoPagoJSON+"}")
-	if provider, err := PixFactory(module).NewProvider(host.System()); err != nil || !provider.Account().Sandbox {
+	if provider, err := pix.Factory(module).NewProvider(host.System()); err != nil || !provider.Account().Sandbox {
 		t.Errorf("the provider is not the configured one: %v", err)
 	}
 }
@@ -43,7 +45,7 @@ func TestMercadoPagoCardSettings(t *testing.T) {
 	expectGuestJSON(t, module,
 		mercadoPagoBlock+"public_key {env.MP_KEY}\ninstallments 6\nthree_d_secure off\nstatement_descriptor LOJA\nhandler {\nid cartao\n}\n}",
 		mercadoPagoJSON+`,"public_key":"{env.MP_KEY}","installments":6,"three_d_secure":"off","statement_descriptor":"LOJA","handler":{"id":"cartao"}}`)
-	if processor, err := CardFactory(module).NewProcessor(host.System()); err != nil || processor.Handler().Config["public_key"] != fake.PublicKey {
+	if processor, err := card.Factory(module).NewProcessor(host.System()); err != nil || processor.Handler().Config["public_key"] != fake.PublicKey {
 		t.Errorf("the handler lacks the public key: %v", err)
 	}
 

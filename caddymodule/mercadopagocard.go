@@ -23,7 +23,7 @@ func (*MercadoPagoCard) CaddyModule() caddy.ModuleInfo {
 	return caddy.ModuleInfo{ID: "bcp.card.mercadopago", New: func() caddy.Module { return new(MercadoPagoCard) }}
 }
 
-// NewProcessor implements CardFactory.
+// NewProcessor implements card.Factory.
 func (m *MercadoPagoCard) NewProcessor(h host.Host) (card.Processor, error) {
 	return mercadopago.New(m.Config, h)
 }

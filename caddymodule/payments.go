@@ -11,6 +11,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/pix"
 )
 
 func (h *Handler) paymentSettings(p *parser) settings {
@@ -59,10 +60,10 @@ func (h *Handler) loadPayments(ctx caddy.Context, shop *gateway.Shop) error {
 			shop.PixInShop = true
 		case *SandboxPix:
 			shop.Sandbox = &module.Sandbox
-		case PixFactory:
+		case pix.Factory:
 			shop.Pix, err = module.NewProvider(behindGateway(shop.Host, h.Shop, protocol.PixHookPath))
 		default:
-			err = fmt.Errorf("module %T is not a %s", module, reflect.TypeFor[PixFactory]())
+			err = fmt.Errorf("module %T is not a %s", module, reflect.TypeFor[pix.Factory]())
 		}
 		if err != nil {
 			return h.locatedInGuest("pix", err)
@@ -78,12 +79,12 @@ func (h *Handler) loadPayments(ctx caddy.Context, shop *gateway.Shop) error {
 		switch module := module.(type) {
 		case *ShopCard:
 			way.Handler = module.handler()
-		case CardFactory:
+		case card.Factory:
 			if way.Processor, err = module.NewProcessor(behindGateway(shop.Host, h.Shop, protocol.CardHookPath)); err == nil {
 				way.Handler = way.Processor.Handler()
 			}
 		default:
-			err = fmt.Errorf("module %T is not a %s", module, reflect.TypeFor[CardFactory]())
+			err = fmt.Errorf("module %T is not a %s", module, reflect.TypeFor[card.Factory]())
 		}
 		if err != nil {
 			return h.locatedInGuest(fmt.Sprint("cards.", i), err)

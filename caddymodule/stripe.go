@@ -23,7 +23,7 @@ func (*StripeCard) CaddyModule() caddy.ModuleInfo {
 	return caddy.ModuleInfo{ID: "bcp.card.stripe", New: func() caddy.Module { return new(StripeCard) }}
 }
 
-// NewProcessor implements CardFactory.
+// NewProcessor implements card.Factory.
 func (s *StripeCard) NewProcessor(h host.Host) (card.Processor, error) {
 	return stripe.New(s.Config, h)
 }

@@ -34,7 +34,7 @@ func (*WooCommerceShop) CaddyModule() caddy.ModuleInfo {
 	return caddy.ModuleInfo{ID: "bcp.shops.woocommerce", New: func() caddy.Module { return new(WooCommerceShop) }}
 }
 
-// NewShop implements ShopFactory.
+// NewShop implements adapters.Factory.
 func (w *WooCommerceShop) NewShop(h host.Host) (adapters.Shop, error) {
 	return woocommerce.New(w.Config, h)
 }

@@ -1,5 +1,8 @@
 // Package config holds a shop's settings, their defaults and their validation.
 // A setting left at its zero value takes its default.
+//
+// The settings' JSON is kept from release to release, but the package is no part of the
+// promised API.
 package config
 
 import "github.com/caddybcp/caddy-bcp/commerce"

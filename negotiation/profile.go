@@ -1,5 +1,7 @@
 // Package negotiation finds out what a platform can do and what it has in
 // common with a shop.
+//
+// It is the gateway's own, and no part of the promised API.
 package negotiation
 
 import (

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 )
 
 // judgeWording looks at every error of every check. A problem's message goes to

@@ -10,7 +10,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 )
 
 // operation is a call of the adapter, ready to be made while no request gets through.

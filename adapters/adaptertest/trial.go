@@ -9,7 +9,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/host"
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 )
 
 // reporter is the part of testing.T that checks use, so that they can be tested.

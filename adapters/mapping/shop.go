@@ -1,5 +1,8 @@
 // Package mapping connects a shop's JSON, form, GraphQL, XML or SOAP API to the
 // gateway, as a YAML file describes it. docs/mapping.md is the file's reference.
+//
+// The JSON of its Config is kept from release to release, but the package is no part of the
+// promised API.
 package mapping
 
 import (

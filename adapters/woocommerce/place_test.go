@@ -15,8 +15,8 @@ import (
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/config"
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
 	"github.com/caddybcp/caddy-bcp/internal/guard"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/wootest"
 )
 

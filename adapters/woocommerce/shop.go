@@ -1,6 +1,9 @@
 // Package woocommerce sells from a WooCommerce shop, with no plugin installed
 // in it. Prices come from the Store API, which the storefront itself uses, and
 // orders are moved through the REST API, with the merchant's key.
+//
+// The JSON of its Config is kept from release to release, but the package is no part of the
+// promised API.
 package woocommerce
 
 import (

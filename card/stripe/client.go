@@ -1,4 +1,7 @@
 // Package stripe charges cards through Stripe's PaymentIntents.
+//
+// The JSON of its Config is kept from release to release, but the package is no part of the
+// promised API.
 package stripe
 
 import (

@@ -1,5 +1,8 @@
 // Package asaas takes Pix through Asaas. Its API has no idempotency key, so each
 // write is looked for before it is made and again afterwards.
+//
+// The JSON of its Config is kept from release to release, but the package is no part of the
+// promised API.
 package asaas
 
 import (

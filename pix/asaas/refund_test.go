@@ -8,7 +8,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 	fake "github.com/caddybcp/caddy-bcp/internal/testenv/asaas"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/pspfake"
 	"github.com/caddybcp/caddy-bcp/pix/asaas"

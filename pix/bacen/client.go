@@ -1,5 +1,8 @@
 // Package bacen is a client of API Pix, the interface that the Banco Central do
 // Brasil specifies and that most banks offer their business customers.
+//
+// The JSON of its Config is kept from release to release, but the package is no part of the
+// promised API.
 package bacen
 
 import (

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/caddybcp/caddy-bcp/host"
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 	"github.com/caddybcp/caddy-bcp/pix/bacen"
 )
 

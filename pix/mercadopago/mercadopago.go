@@ -1,4 +1,7 @@
 // Package mercadopago takes Pix through Mercado Pago's Payments API.
+//
+// The JSON of its Config is kept from release to release, but the package is no part of the
+// promised API.
 package mercadopago
 
 import (

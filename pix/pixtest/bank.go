@@ -1,6 +1,8 @@
 // Package pixtest is a fake bank for tests and the demo. It serves the part of
 // API Pix that the gateway uses, behind OAuth and mutual TLS, and has controls
 // that play the payer. It listens on loopback and calls nothing else.
+//
+// It is the gateway's own, and no part of the promised API.
 package pixtest
 
 import (

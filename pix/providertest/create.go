@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
 	"github.com/caddybcp/caddy-bcp/psp"
 )

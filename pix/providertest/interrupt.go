@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 	"github.com/caddybcp/caddy-bcp/pix"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 

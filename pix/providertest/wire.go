@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/caddybcp/caddy-bcp/host"
-	"github.com/caddybcp/caddy-bcp/host/hosttest"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 )
 
 // A plan picks the fault of a call's nth request, or nil.

@@ -1,5 +1,7 @@
 // Package acp translates between the commerce vocabulary and the JSON of the Agentic
 // Commerce Protocol, 2026-04-17. Its functions are pure.
+//
+// It is the gateway's own, and no part of the promised API.
 package acp
 
 import (

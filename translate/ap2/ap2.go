@@ -1,5 +1,7 @@
 // Package ap2 translates between the commerce vocabulary and the Agent Payments Protocol:
 // the objects of v0.1, and the claims of v0.2. Its functions are pure, and check no signature.
+//
+// It is the gateway's own, and no part of the promised API.
 package ap2
 
 import (

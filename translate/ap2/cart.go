@@ -14,8 +14,8 @@ import (
 	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
-// CartLifetime is the longest that AP2 suggests.
-const CartLifetime = 15 * time.Minute
+// cartLifetime is the longest that AP2 suggests.
+const cartLifetime = 15 * time.Minute
 
 // Seller is what carts say of the shop.
 type Seller struct {
@@ -61,7 +61,7 @@ func CheckoutOf(detailsID string) string {
 
 // ContentsOf makes a new cart.
 func (s Seller) ContentsOf(c commerce.Checkout, now time.Time) CartContents {
-	expiry := now.Add(CartLifetime)
+	expiry := now.Add(cartLifetime)
 	if c.ExpiresAt.Before(expiry) {
 		expiry = c.ExpiresAt
 	}

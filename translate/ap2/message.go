@@ -14,8 +14,8 @@ import (
 	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
 )
 
-// RiskSignal is the signal that holds risk_data.
-const RiskSignal = "org.ap2_protocol.risk_data"
+// riskSignal is the signal that holds risk_data.
+const riskSignal = "org.ap2_protocol.risk_data"
 
 const (
 	mostSKUs     = 50
@@ -41,7 +41,7 @@ type Message struct {
 
 // IsKey reports whether a data part's key is one that only AP2 uses.
 func IsKey(key string) bool {
-	return slices.Contains([]string{IntentKey, CartKey, PaymentKey, MethodKey, AddressKey, OptionKey}, key)
+	return slices.Contains([]string{IntentKey, CartKey, PaymentKey, methodKey, AddressKey, OptionKey}, key)
 }
 
 func invalid(format string, args ...any) error {
@@ -54,8 +54,8 @@ func ParseMessage(payload []byte) (m Message, err error) {
 		return m, invalid("The data parts cannot be read: %.300v.", err)
 	}
 	m.Cart = m.Rest[CartKey]
-	if risk := m.Rest[RiskKey]; len(risk) > longestRisk {
-		return m, invalid("%s is larger than %d KiB.", RiskKey, longestRisk>>10)
+	if risk := m.Rest[riskKey]; len(risk) > longestRisk {
+		return m, invalid("%s is larger than %d KiB.", riskKey, longestRisk>>10)
 	} else if json.Unmarshal(risk, &m.risk) != nil {
 		m.risk = string(risk)
 	}
@@ -63,15 +63,15 @@ func ParseMessage(payload []byte) (m Message, err error) {
 	for _, part := range []struct {
 		key  string
 		into any
-	}{{IntentKey, &m.Intent}, {AddressKey, &m.Address}, {OptionKey, &m.Option}, {MethodKey, &m.Method}, {PaymentKey, &m.Payment}} {
+	}{{IntentKey, &m.Intent}, {AddressKey, &m.Address}, {OptionKey, &m.Option}, {methodKey, &m.Method}, {PaymentKey, &m.Payment}} {
 		if sent := m.Rest[part.key]; sent != nil {
-			if err := Read(sent, part.into); err != nil {
+			if err := readObject(sent, part.into); err != nil {
 				return m, invalid("%s cannot be read: %.300v.", part.key, err)
 			}
 		}
 	}
 	if m.Method != nil {
-		if err := wire.RefuseCardNumbers(m.Method.Data, MethodKey+".data"); err != nil {
+		if err := wire.RefuseCardNumbers(m.Method.Data, methodKey+".data"); err != nil {
 			return m, err
 		}
 	}
@@ -95,7 +95,7 @@ func (i IntentMandate) check() error {
 }
 
 func (p *PaymentMandate) read() error {
-	if err := Read(p.Sent, &p.Contents); err != nil {
+	if err := readObject(p.Sent, &p.Contents); err != nil {
 		return invalid("payment_mandate_contents cannot be read: %.300v.", err)
 	}
 	c := p.Contents
@@ -138,7 +138,7 @@ func (m Message) AddTo(change *commerce.Change, handlers []protocol.Handler) {
 		if change.Extras.Signals == nil {
 			change.Extras.Signals = map[string]string{}
 		}
-		change.Extras.Signals[RiskSignal] = m.risk
+		change.Extras.Signals[riskSignal] = m.risk
 	}
 	if m.Payment != nil {
 		// Only what the buyer has signed counts.

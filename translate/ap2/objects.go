@@ -19,15 +19,15 @@ const (
 	CartKey    = "ap2.mandates.CartMandate"
 	PaymentKey = "ap2.mandates.PaymentMandate"
 	ReceiptKey = "ap2.PaymentReceipt"
-	MethodKey  = "payment_request.PaymentMethodData"
+	methodKey  = "payment_request.PaymentMethodData"
 	AddressKey = "contact_picker.ContactAddress"
-	RiskKey    = "risk_data"
+	riskKey    = "risk_data"
 	// OptionKey is the gateway's own: v0.1 has no way to choose shipping before the cart.
 	OptionKey = "payment_request.PaymentShippingOption"
 )
 
-// Read takes an object in snake case or camel case. They are written in snake case.
-func Read(encoded []byte, object any) error {
+// readObject takes an object in snake case or camel case. They are written in snake case.
+func readObject(encoded []byte, object any) error {
 	return json.Unmarshal(encoded, object, json.MatchCaseInsensitiveNames(true))
 }
 
@@ -62,7 +62,7 @@ type CartContents struct {
 
 // ReadCart reads a CartMandate under any of its members' names.
 func ReadCart(encoded []byte) (cart CartMandate, err error) {
-	err = Read(encoded, &cart)
+	err = readObject(encoded, &cart)
 	if cart.Authorization == "" {
 		cart.Authorization = cart.OtherAuthorization
 	}
@@ -174,20 +174,20 @@ type PaymentContents struct {
 	Timestamp Instant         `json:"timestamp"`
 }
 
-// PaymentReceipt tells how a payment ended.
-type PaymentReceipt struct {
+// paymentReceipt tells how a payment ended.
+type paymentReceipt struct {
 	MandateID string        `json:"payment_mandate_id"`
 	Timestamp Instant       `json:"timestamp"`
 	PaymentID string        `json:"payment_id"`
 	Amount    Amount        `json:"amount"`
-	Status    PaymentStatus `json:"payment_status"`
+	Status    paymentStatus `json:"payment_status"`
 	Method    struct {
 		Name string `json:"method_name"`
 	} `json:"payment_method_details,omitzero"`
 }
 
-// PaymentStatus has either confirmations, an error or a failure.
-type PaymentStatus struct {
+// paymentStatus has either confirmations, an error or a failure.
+type paymentStatus struct {
 	MerchantID string `json:"merchant_confirmation_id,omitempty"`
 	PSPID      string `json:"psp_confirmation_id,omitempty"`
 	NetworkID  string `json:"network_confirmation_id,omitempty"`

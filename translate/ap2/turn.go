@@ -132,7 +132,7 @@ func (s Seller) RenderTurn(scene Scene) ([]byte, error) {
 func (s Seller) next(scene Scene) (text string, needs []string) {
 	if scene.Cart != nil {
 		if text = "Confira o carrinho, de " + scene.Quote.Total.String() + ", e autorize o pagamento."; s.pricesByMethod(scene.Checkout) && len(s.Handlers) > 1 {
-			text += " O preço depende do meio de pagamento: para outro, envie " + MethodKey + "."
+			text += " O preço depende do meio de pagamento: para outro, envie " + methodKey + "."
 		}
 		return text, []string{PaymentKey}
 	}
@@ -152,16 +152,16 @@ func (s Seller) next(scene Scene) (text string, needs []string) {
 }
 
 // receiptOf is nil until a payment has ended.
-func receiptOf(scene Scene, problems []commerce.Problem) *PaymentReceipt {
+func receiptOf(scene Scene, problems []commerce.Problem) *paymentReceipt {
 	c := scene.Checkout
-	receipt := &PaymentReceipt{MandateID: cmp.Or(scene.Answering, c.Mandate.Reference), Timestamp: Instant{scene.Now.Truncate(time.Second)}, PaymentID: c.ID, Amount: brl(c.Quote.Total)}
+	receipt := &paymentReceipt{MandateID: cmp.Or(scene.Answering, c.Mandate.Reference), Timestamp: Instant{scene.Now.Truncate(time.Second)}, PaymentID: c.ID, Amount: brl(c.Quote.Total)}
 	i := slices.IndexFunc(problems, func(p commerce.Problem) bool {
 		return p.Blocks() && p.Code != commerce.CodeChallenged && (scene.Answering != "" || p.Field == commerce.FieldPayment)
 	})
 	switch order := c.Order; {
 	case order != nil && c.Mandate.Reference != "":
 		receipt.MandateID, receipt.PaymentID, receipt.Method.Name = c.Mandate.Reference, cmp.Or(order.PaymentID, order.ID), c.Terms.HandlerID()
-		receipt.Status = PaymentStatus{MerchantID: order.ID, PSPID: order.PaymentID}
+		receipt.Status = paymentStatus{MerchantID: order.ID, PSPID: order.PaymentID}
 	case i < 0 || receipt.MandateID == "":
 		return nil
 	case problems[i].Field == commerce.FieldPayment:
@@ -172,7 +172,7 @@ func receiptOf(scene Scene, problems []commerce.Problem) *PaymentReceipt {
 	return receipt
 }
 
-func render(turn Turn, told status, problems []commerce.Problem, receipt *PaymentReceipt) (_ []byte, err error) {
+func render(turn Turn, told status, problems []commerce.Problem, receipt *paymentReceipt) (_ []byte, err error) {
 	var sentences []string
 	for _, problem := range problems {
 		told.Messages, sentences = append(told.Messages, message{problem.Code, problem.Message}), append(sentences, problem.Message)

@@ -11,7 +11,7 @@ const (
 	DelegateInstruments = "payment.instruments_change"
 	DelegateCredential  = "payment.credential"
 	DelegateAddress     = "fulfillment.address_change"
-	DelegateWindow      = "window.open"
+	delegateWindow      = "window.open"
 )
 
 // Delegations are those that an agreement gives a use. Pix needs no credential.
@@ -22,7 +22,7 @@ func Delegations(agreement protocol.Agreement) (all []string) {
 	if agreement.Has(protocol.Fulfillment) {
 		all = append(all, DelegateAddress)
 	}
-	return append(all, DelegateWindow)
+	return append(all, delegateWindow)
 }
 
 type embeddedConfig struct {

@@ -1,5 +1,7 @@
 // Package bcp translates between the commerce vocabulary and the JSON of BCP and
 // of UCP, which differ in little but names. Its functions are pure.
+//
+// It is the gateway's own, and no part of the promised API.
 package bcp
 
 import (
