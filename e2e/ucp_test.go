@@ -12,7 +12,7 @@ func TestUCPIsDiscoveredFromTheSameConfiguration(t *testing.T) {
 	s := startSite(t)
 	const discount = "ucp/capabilities/dev.ucp.shopping.discount/"
 	current := fetchProfile(t, s.URLs.Gateway+"/.well-known/ucp").expect(
-		"ucp/version", "2026-08-25", "ucp/supported_versions/#", "1", "signing_keys", "", "keys/#", "1",
+		"ucp/version", "2026-08-25", "ucp/supported_versions/#", "1", "signing_keys/#", "1", "keys/#", "1",
 		"ucp/services/dev.ucp.shopping/0/endpoint", s.URLs.Gateway+"/ucp/v1",
 		discount+"*/version", "2026-08-25", discount+"0/schema", "https://ucp.dev/2026-08-25/schemas/shopping/discount.json",
 		discount+"0/spec", "https://ucp.dev/2026-08-25/specification/shopping/extensions/discount",

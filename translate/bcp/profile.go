@@ -34,12 +34,10 @@ func RenderProfile(offers protocol.Offers, version string, listing Listing, busi
 	profile := struct {
 		UCP  envelope         `json:"ucp"`
 		Keys []jsontext.Value `json:"keys"`
-		// UCP's older version, and BCP platforms that come from it, look for the keys here.
+		// UCP's older version, and BCP platforms that come from it, look for the keys here. They
+		// verify a webhook by the well-known profile, whichever version that describes.
 		SigningKeys []jsontext.Value `json:"signing_keys,omitempty"`
 	}{declared, listing.Keys, listing.Keys}
-	if offer.Whole().IsNewUCP() {
-		profile.SigningKeys = nil
-	}
 	return wire.Marshal(profile)
 }
 

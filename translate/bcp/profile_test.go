@@ -67,3 +67,12 @@ func TestTheSameValueGivesTheSameBytes(t *testing.T) {
 		equal(t, string(showProfile(t, everything, protocol.CurrentVersion).body), string(first))
 	}
 }
+
+// A webhook names the well-known profile, in which UCP 2026-04-08 reads signing_keys alone.
+func TestUCPsWellKnownProfileHasTheKeysWhereEachVersionLooks(t *testing.T) {
+	listing := Listing{[]protocol.Transport{protocol.REST}, []jsontext.Value{jsontext.Value(publicKey)}}
+	body, err := RenderProfile(protocol.NewUCPOffers(everything), protocol.UCP.Current(), listing, Business{Origin: "https://loja.example"})
+	d := judged(t, oracle.BusinessProfile, body, err)
+	d.has("keys", "["+publicKey+"]")
+	d.has("signing_keys", "["+publicKey+"]")
+}
