@@ -46,13 +46,33 @@ func adjustmentsOf(order commerce.Order, agreement protocol.Agreement) (all []ad
 		}
 		all = append(all, written)
 	}
-	refund := slices.IndexFunc(all, func(a adjustment) bool { return a.Type == "refund" })
-	for _, cause := range all {
-		if refund >= 0 && agreement.Has(protocol.Returns) && cause.Type == "return" && cause.Status != string(commerce.ReturnFailed) {
-			all[refund].Related = append(all[refund].Related, cause.ID)
-		}
+	if agreement.Has(protocol.Returns) {
+		tieRefunds(all)
 	}
 	return all
+}
+
+// tieRefunds names each return in the refund that it caused. No shop tells which that is, so it
+// is the next one or else, since the money may be noticed first, an earlier one that has no cause.
+func tieRefunds(all []adjustment) {
+	stands := func(a adjustment, kind string) bool {
+		return a.Type == kind && a.Status != string(commerce.ReturnFailed)
+	}
+	for i, cause := range all {
+		if !stands(cause, "return") {
+			continue
+		}
+		if next := slices.IndexFunc(all[i:], func(a adjustment) bool { return stands(a, "refund") }); next >= 0 {
+			all[i+next].Related = append(all[i+next].Related, cause.ID)
+			continue
+		}
+		for earlier, a := range slices.Backward(all[:i]) {
+			if stands(a, "refund") && a.Related == nil {
+				all[earlier].Related = []string{cause.ID}
+				break
+			}
+		}
+	}
 }
 
 type nfe struct {
