@@ -58,6 +58,32 @@ func TestEachKindOfRequestHasItsOwnRules(t *testing.T) {
 	}
 }
 
+func TestEveryPartOfACompositionCounts(t *testing.T) {
+	parsed, err := Parse([]byte(`{"$id": "https://acme.com/gift.json", "name": "com.acme.shopping.gift", "version": "2026-09-01",
+	  "$defs": {"tree": {"anyOf": [{"items": {"$ref": "#/$defs/tree"}}, {"items": {"$ref": "#/$defs/tree"}}]},
+	  "br.dev.bcp.shopping.checkout": {"unevaluatedProperties": false, "allOf": [
+	    {"$ref": "https://bcp.dev.br/draft/schemas/shopping/discount.json#/$defs/br.dev.bcp.shopping.checkout"},
+	    {"properties": {"buyer": {"properties": {"tier": {}}}, "gift": {"ucp_request": {"create": "required", "update": "optional"}}}},
+	    {"properties": {"buyer": {"properties": {"club": {"$ref": "#/$defs/tree"}}}}, "required": ["gift"]},
+	    {"anyOf": [{"properties": {"note": {"type": "string"}}}], "if": {"required": ["note"]}, "then": {"properties": {"font": {}}}}
+	  ]}}}`), config.Extension{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	requests := parsed[protocol.BCP].Vendor.Requests
+	create, update := requests[protocol.RequestKind{Operation: protocol.CreateCheckout}], requests[protocol.RequestKind{Operation: protocol.UpdateCheckout}]
+	if kept := fmt.Sprint(create.Members); kept != "map[buyer:map[club:map[] tier:map[]] font:map[] gift:map[] note:map[]]" {
+		t.Errorf("a create keeps %s", kept)
+	}
+	giftless := object{"line_items": []any{}}
+	if err := protocol.Validate(update.Schema, giftless); err != nil {
+		t.Errorf("an update is refused: %v", err)
+	}
+	if protocol.Validate(create.Schema, giftless) == nil || fmt.Sprint(create.Required) != "[gift]" {
+		t.Errorf("a create passes without gift, or requires %v", create.Required)
+	}
+}
+
 func TestItFitsOnlyTheVersionsThatItRequires(t *testing.T) {
 	parsed, err := Parse([]byte(loyalty), config.Extension{Version: "2026-10-01"})
 	if err != nil || parsed[protocol.BCP].Versions[0] != "2026-10-01" {
@@ -83,6 +109,9 @@ func TestASchemaThatCannotBeHonouredIsRefusedWithItsCause(t *testing.T) {
 		{`shopping.checkout"`, `shopping.order"`, "no entry named after a checkout or a cart"},
 		{`#/$defs/card`, `file:///etc/card.json`, "in the one file"},
 		{`#/$defs/card`, `https://acme.com/card.json`, "in the one file"},
+		{`{"$ref": "https://bcp.dev.br/schemas/shopping/checkout.json"},`, ``, "must be composed with its parent"},
+		{`shopping/checkout.json`, `shopping/cart.json`, "must be composed with its parent"},
+		{`"allOf"`, `"anyOf"`, "must be composed with its parent"},
 		{`"buyer"`, `"payment"`, "adds to payment"},
 		{`{"properties": {` + "\n", `{"required": ["pin"], "properties": {`, "requires pin of every response"},
 		{`"type": "string"`, `"type": "text"`, "type"},

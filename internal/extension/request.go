@@ -2,6 +2,7 @@ package extension
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -46,11 +47,13 @@ func compileRequest(content []byte, id, definition string, kind requestKind) (re
 	}
 	file := schemaFile{tree.(object), id}
 	resource := file.root["$defs"].(object)[definition]
-	if err := file.checkResponse(resource); err != nil {
+	if err := cmp.Or(file.checkComposition(resource, definition), file.checkResponse(resource)); err != nil {
 		return request, err
 	}
-	if kind.Partial {
-		for _, part := range file.parts(resource, 0) {
+	for _, part := range file.parts(resource, 0) {
+		// Without the reference to its parent, this would refuse the protocol's own members.
+		delete(part, "unevaluatedProperties")
+		if kind.Partial {
 			delete(part, "required")
 		}
 	}
@@ -81,6 +84,24 @@ func compileRequest(content []byte, id, definition string, kind requestKind) (re
 	return request, err
 }
 
+// checkComposition refuses an entry that does not build on its parent's schema, as the
+// protocol demands of what a business advertises.
+func (f schemaFile) checkComposition(resource any, definition string) error {
+	parent := definition[strings.LastIndex(definition, ".")+1:] + ".json"
+	for _, part := range f.parts(resource, 0) {
+		all, _ := part["allOf"].([]any)
+		for _, entry := range all {
+			entry, _ := entry.(object)
+			ref, _ := entry["$ref"].(string)
+			// One of the protocol's own extensions stands for the parent that it builds on.
+			if file, pointer, _ := strings.Cut(ref, "#"); isOfficial(ref) && (path.Base(file) == parent || pointer == "/$defs/"+definition) {
+				return nil
+			}
+		}
+	}
+	return fmt.Errorf(`it must be composed with its parent: {"allOf": [{"$ref": %q}, {"properties": …}]}`, parent)
+}
+
 // checkResponse refuses what the gateway could not honour.
 func (f schemaFile) checkResponse(resource any) error {
 	members := f.members(resource)
@@ -91,12 +112,16 @@ func (f schemaFile) checkResponse(resource any) error {
 		required, _ := part["required"].([]any)
 		for _, name := range required {
 			name, _ := name.(string)
-			if member, _ := members[name].(object); !protocol.IsBaseMember(name) && member["ucp_request"] != nil && usageOf(member, "create") != "required" {
+			if !protocol.IsBaseMember(name) && slices.ContainsFunc(f.parts(members[name], 0), mayBeUnsent) {
 				return fmt.Errorf("it requires %s of every response, and the gateway only repeats what the platform sent", name)
 			}
 		}
 	}
 	return nil
+}
+
+func mayBeUnsent(member object) bool {
+	return member["ucp_request"] != nil && usageOf(member, "create") != "required"
 }
 
 // usageOf is omit, optional, required or, where the member does not say, empty.
@@ -120,7 +145,10 @@ func (f schemaFile) rewrite(node any, kind requestKind) error {
 			}
 			delete(schema, "$ref")
 		}
-		annotate(schema, kind)
+		parts := f.parts(schema, 0)
+		for _, part := range parts {
+			annotate(part, parts, kind)
+		}
 		children = slices.Collect(maps.Values(schema))
 	}
 	for _, child := range children {
@@ -131,7 +159,8 @@ func (f schemaFile) rewrite(node any, kind requestKind) error {
 	return nil
 }
 
-func annotate(schema object, kind requestKind) {
+// annotate takes the parts that hold beside the schema, since any of them may require its members.
+func annotate(schema object, parts []object, kind requestKind) {
 	members, _ := schema["properties"].(object)
 	for name, member := range members {
 		member, _ := member.(object)
@@ -139,13 +168,17 @@ func annotate(schema object, kind requestKind) {
 		if usage == "" {
 			continue
 		}
-		required, _ := schema["required"].([]any)
-		required = slices.DeleteFunc(slices.Clone(required), func(other any) bool { return other == name })
+		for _, part := range parts {
+			if required, ok := part["required"].([]any); ok {
+				part["required"] = slices.DeleteFunc(required, func(other any) bool { return other == name })
+			}
+		}
 		// A complete is partial by nature, and may still need a member.
 		if usage == "required" && (!kind.Partial || kind.word == "complete") {
-			required = append(required, name)
+			required, _ := schema["required"].([]any)
+			schema["required"] = append(required, name)
 		}
-		if schema["required"] = append([]any{}, required...); usage == "omit" {
+		if usage == "omit" {
 			delete(members, name)
 		}
 	}

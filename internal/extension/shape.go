@@ -1,6 +1,8 @@
 package extension
 
 import (
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
@@ -37,15 +39,34 @@ func (f schemaFile) parts(node any, depth int) []object {
 	return parts
 }
 
-// members are the properties that a schema declares, itself or for a list's entries.
+// holders are the parts that may declare a value's members, or those of a list's entries: also
+// the ones that hold only in some cases. Each comes once, however often it is referred to.
+func (f schemaFile) holders(node any, seen map[uintptr]bool) (holders []object) {
+	for _, part := range f.parts(node, 0) {
+		identity := reflect.ValueOf(part).Pointer()
+		if seen[identity] {
+			continue
+		}
+		seen[identity] = true
+		anyOf, _ := part["anyOf"].([]any)
+		oneOf, _ := part["oneOf"].([]any)
+		holders = append(holders, part)
+		for _, inner := range slices.Concat(anyOf, oneOf, []any{part["then"], part["else"], part["items"]}) {
+			holders = append(holders, f.holders(inner, seen)...)
+		}
+	}
+	return holders
+}
+
+// members are the properties that a schema declares, each as an allOf of its declarations.
 func (f schemaFile) members(node any) object {
 	members := object{}
-	for _, part := range f.parts(node, 0) {
-		for _, holder := range append(f.parts(part["items"], 0), part) {
-			declared, _ := holder["properties"].(object)
-			for name, member := range declared {
-				members[name] = member
-			}
+	for _, holder := range f.holders(node, map[uintptr]bool{}) {
+		declared, _ := holder["properties"].(object)
+		for name, member := range declared {
+			earlier, _ := members[name].(object)
+			all, _ := earlier["allOf"].([]any)
+			members[name] = object{"allOf": append(all, member)}
 		}
 	}
 	return members
