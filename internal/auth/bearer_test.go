@@ -101,6 +101,17 @@ func TestAJWTMustBeSignedByAPublicKeyOfTheIssuer(t *testing.T) {
 	}
 }
 
+func TestAJWTWithoutAKidIsTriedWithEachSigningKey(t *testing.T) {
+	i, second, forEncryption := newIssuer(t), newKey("P-256", "second"), newKey("P-256", "third")
+	r := newRig(t).configure(withOAuth, i.offline())
+	i.serve("/jwks", keySet(object{"kty": "unheard-of"}, changed(forEncryption.jwk, object{"use": "enc"}), i.key.jwk, second.jwk))
+	nameless := object{"kid": nil}
+	r.accepts(bearing(i.key.jwt(nameless, i.claims(nil)), r.post()))
+	r.accepts(bearing(second.jwt(nameless, i.claims(nil)), r.post()))
+	r.refuses(bearing(forEncryption.jwt(nameless, i.claims(nil)), r.post()), protocol.CredentialInvalid, "not signed by the issuer")
+	r.refuses(bearing(second.jwt(object{"kid": "first"}, i.claims(nil)), r.post()), protocol.CredentialInvalid, "not signed by the issuer")
+}
+
 func TestTheIssuersKeysRotateAndMadeUpOnesCauseOneFetchAMinute(t *testing.T) {
 	i, second := newIssuer(t), newKey("P-256", "second")
 	r := newRig(t).configure(withOAuth, i.offline())

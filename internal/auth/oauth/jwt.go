@@ -26,15 +26,17 @@ func (p *Provider) readJWT(ctx context.Context, token string) (claims, error) {
 	if err != nil {
 		return claims{}, err
 	}
-	if id, named := header.KeyID(); named {
+	id, named := header.KeyID()
+	if named {
 		if _, found := keys.LookupKeyID(id); !found {
 			if keys, err = p.keys.get(ctx, recheckAfter); err != nil {
 				return claims{}, err
 			}
 		}
 	}
+	// A kid is optional (RFC 7515), also while the issuer has several keys.
 	payload, err := jws.Verify([]byte(token), jws.WithCompact(),
-		jws.WithKeySet(keys, jws.WithInferAlgorithmFromKey(true), jws.WithUseDefault(true), jws.WithMultipleKeysPerKeyID(true)))
+		jws.WithKeySet(keys, jws.WithInferAlgorithmFromKey(true), jws.WithRequireKid(named), jws.WithMultipleKeysPerKeyID(named)))
 	if err != nil {
 		return claims{}, Invalid("The token is not signed by the issuer")
 	}
