@@ -17,12 +17,19 @@ import (
 // AgentCard judges a card by A2A 0.3, and what remains without the members that
 // only 0.3 has by A2A 1.0.
 func AgentCard(body []byte) error {
-	var card map[string]jsontext.Value
+	var card map[string]any
 	if err := json.Unmarshal(body, &card); err != nil {
 		return err
 	}
 	for _, name := range []string{"url", "protocolVersion", "preferredTransport", "additionalInterfaces", "security", "supportsAuthenticatedExtendedCard"} {
 		delete(card, name)
+	}
+	schemes, _ := card["securitySchemes"].(map[string]any)
+	for _, scheme := range schemes {
+		members, _ := scheme.(map[string]any)
+		for _, name := range []string{"type", "description", "in", "name", "scheme"} {
+			delete(members, name)
+		}
 	}
 	current, err := json.Marshal(card)
 	return errors.Join(err, validateA2A("0.3", "AgentCard", body), validateA2A("1.0", "Agent Card", current))

@@ -168,7 +168,7 @@ func TestOnlyPlainJSONIsPosted(t *testing.T) {
 }
 
 func TestAShopWithoutBCPHasTheWellKnownCardToo(t *testing.T) {
-	cards, err := ucpServer(t).Cards()
+	cards, err := ucpServer(t).Cards(Credentials{})
 	check(t, err)
 	want := []string{protocol.AgentCardPath, "/ucp/a2a/2026-04-08/agent-card.json", "/ucp/a2a/2026-08-25/agent-card.json"}
 	if paths := slices.Sorted(maps.Keys(cards)); !slices.Equal(paths, want) {
