@@ -65,6 +65,8 @@ type Describer interface {
 
 // Abilities is a shop taken apart into what it can do. A member is nil where
 // it cannot.
+//
+// Gateway only.
 type Abilities struct {
 	Shop
 	Traits
@@ -86,6 +88,8 @@ type Abilities struct {
 }
 
 // AbilitiesOf finds out what a shop can do.
+//
+// Gateway only.
 func AbilitiesOf(shop Shop) Abilities {
 	var traits Traits
 	if describer, ok := shop.(Describer); ok {

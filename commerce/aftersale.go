@@ -27,6 +27,8 @@ type Return struct {
 }
 
 // MoneyBack is some of an order's payment on its way back to the buyer.
+//
+// Gateway only.
 type MoneyBack struct {
 	ID     string
 	Amount Money

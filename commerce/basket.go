@@ -23,6 +23,8 @@ type Basket struct {
 }
 
 // MaxQuantity is the most units in one line.
+//
+// Gateway only.
 const MaxQuantity = 1_000_000_000
 
 // Item is a quantity of one sellable thing: a simple product or a variant.

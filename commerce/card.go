@@ -50,6 +50,8 @@ type Challenge struct {
 }
 
 // CardNetwork is the 3-D Secure directory of a brand, as ACP names it, or empty if ACP has none.
+//
+// Gateway only.
 func CardNetwork(brand string) string {
 	return map[string]string{
 		"visa": "visa", "mastercard": "mastercard", "master": "mastercard", "amex": "american_express", "american_express": "american_express",

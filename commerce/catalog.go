@@ -1,6 +1,8 @@
 package commerce
 
 // Search is an agent's question to a catalog.
+//
+// Gateway only.
 type Search struct {
 	// Text is empty when browsing.
 	Text   string
@@ -12,6 +14,8 @@ type Search struct {
 }
 
 // SearchResult is one page of a search.
+//
+// Gateway only.
 type SearchResult struct {
 	// Products have only the variants that pass the filter, the featured one first.
 	Products []Product
@@ -22,6 +26,8 @@ type SearchResult struct {
 }
 
 // LookupResult is what some ids name.
+//
+// Gateway only.
 type LookupResult struct {
 	Products []FoundProduct
 	// Missing are the ids that name nothing.
@@ -29,6 +35,8 @@ type LookupResult struct {
 }
 
 // FoundProduct is a product with only the variants that were asked for.
+//
+// Gateway only.
 type FoundProduct struct {
 	Product
 	// All has every variant that passes the filter, for the range of prices.
@@ -38,6 +46,8 @@ type FoundProduct struct {
 }
 
 // Input is an id that led to a variant.
+//
+// Gateway only.
 type Input struct {
 	ID string
 	// Exact is false if it named the product, for which the variant stands.
@@ -45,6 +55,8 @@ type Input struct {
 }
 
 // Selection asks for a product as its page shows it after some choices.
+//
+// Gateway only.
 type Selection struct {
 	// ID is a product's or a variant's. The latter makes all the choices.
 	ID      string
@@ -56,6 +68,8 @@ type Selection struct {
 
 // ProductDetail is a product with only the variants that fit Selected, the
 // featured one first.
+//
+// Gateway only.
 type ProductDetail struct {
 	Product
 	// All has every variant that passes the filter, for the range of prices.
@@ -66,6 +80,8 @@ type ProductDetail struct {
 }
 
 // Choice is where choosing an option would lead, the rest of a selection staying.
+//
+// Gateway only.
 type Choice struct {
 	Option
 	// Exists is true if it leads to a variant, and Available if to one in stock.

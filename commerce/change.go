@@ -1,6 +1,8 @@
 package commerce
 
 // Change is what one request asks of a checkout. A nil member is left as it is.
+//
+// Gateway only.
 type Change struct {
 	// CartID names the cart that a new checkout is to be made from, or is empty.
 	CartID  string
@@ -33,11 +35,15 @@ type Change struct {
 }
 
 // PixChoice is an agent's choice of Pix.
+//
+// Gateway only.
 type PixChoice struct {
 	InstrumentID string
 }
 
 // CardChoice is an agent's choice of a card. Only a request to complete has its token.
+//
+// Gateway only.
 type CardChoice struct {
 	Instrument
 	Card

@@ -7,6 +7,8 @@ import (
 
 // Checkout is a purchase in progress, as its agent may see it now. A cart is one
 // with no address and no payment.
+//
+// Gateway only.
 type Checkout struct {
 	ID     string
 	Status Status
@@ -34,9 +36,13 @@ type Checkout struct {
 }
 
 // Status is how far a checkout has come.
+//
+// Gateway only.
 type Status string
 
 // The statuses of a checkout.
+//
+// Gateway only.
 const (
 	Incomplete Status = "incomplete"
 	// Escalated means that the buyer must go on in a browser.
@@ -54,6 +60,8 @@ func (s Status) Final() bool { return s == Completed || s == Canceled }
 
 // Terms is what an agent has asked for. Values are tidied where they are valid
 // and kept as typed where they are not, so that the agent can mend them.
+//
+// Gateway only.
 type Terms struct {
 	// Lines may name one item more than once.
 	Lines    []Line
@@ -72,6 +80,8 @@ type Terms struct {
 }
 
 // Instrument names a way to pay.
+//
+// Gateway only.
 type Instrument struct {
 	HandlerID string
 	// ID is the agent's name for it, if it gave one.
@@ -79,12 +89,16 @@ type Instrument struct {
 }
 
 // PixHandlerID is the id of the handler for Pix.
+//
+// Gateway only.
 const PixHandlerID = "pix"
 
 // HandlerID names the way to pay that the terms are for.
 func (t Terms) HandlerID() string { return cmp.Or(t.Card.HandlerID, PixHandlerID) }
 
 // Line is one row of a checkout.
+//
+// Gateway only.
 type Line struct {
 	ID       string
 	ItemID   string
@@ -92,6 +106,8 @@ type Line struct {
 }
 
 // Delivery is where and how the buyer wants the goods.
+//
+// Gateway only.
 type Delivery struct {
 	Destinations   []Destination
 	DestinationID  string
@@ -101,6 +117,8 @@ type Delivery struct {
 }
 
 // Destination is one of the addresses that the buyer can choose from.
+//
+// Gateway only.
 type Destination struct {
 	ID      string
 	Address Address
@@ -117,6 +135,8 @@ func (d Delivery) Chosen() int {
 }
 
 // PixCharge is what a buyer needs in order to pay.
+//
+// Gateway only.
 type PixCharge struct {
 	// InstrumentID is the agent's name for its choice of Pix, if it gave one.
 	InstrumentID string

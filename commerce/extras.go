@@ -56,6 +56,8 @@ const (
 func Purposes() []Purpose { return []Purpose{Analytics, Preferences, Marketing, SaleOfData} }
 
 // Grant is what an accepted claim has earned or, with no Claim, paying by Pix.
+//
+// Gateway only.
 type Grant struct {
 	Claim, Title string
 	// Coupon is the shop's code for the benefit, or empty. Agents never see it.

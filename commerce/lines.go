@@ -3,6 +3,8 @@ package commerce
 import "math/bits"
 
 // PricedLine is a line with its share of a quote.
+//
+// Gateway only.
 type PricedLine struct {
 	Line
 	// Priced has Quantity 0 if the shop sells none of this line.
@@ -10,6 +12,8 @@ type PricedLine struct {
 }
 
 // ItemsOf adds up the lines that name the same item.
+//
+// Gateway only.
 func ItemsOf(lines []Line) []Item {
 	items := make([]Item, 0, len(lines))
 	position := make(map[string]int, len(lines))
@@ -26,6 +30,8 @@ func ItemsOf(lines []Line) []Item {
 
 // Spread undoes ItemsOf: it shares each quoted item among the lines that name
 // it, earlier lines first, and loses no centavo.
+//
+// Gateway only.
 func (q Quote) Spread(lines []Line) []PricedLine {
 	left := make(map[string]QuotedItem, len(q.Items))
 	for _, item := range q.Items {

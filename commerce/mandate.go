@@ -4,6 +4,8 @@ import "time"
 
 // Mandate is how a checkout stands with the buyer's signed consent. It is zero for one
 // that needs none.
+//
+// Gateway only.
 type Mandate struct {
 	// Required is true, for good, once nothing may be ordered or charged without one.
 	Required bool
@@ -15,6 +17,8 @@ type Mandate struct {
 }
 
 // Intent is a wish that a checkout was made from. It limits a sale, and authorises none.
+//
+// Gateway only.
 type Intent struct {
 	// Conversation is the platform's name for the exchange.
 	Conversation string

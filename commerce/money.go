@@ -1,6 +1,9 @@
 // Package commerce is the vocabulary that the gateway and its adapters share:
 // money, baskets, quotes, checkouts, orders and the ways in which they go
 // wrong. It does no I/O and knows no wire format.
+//
+// What is marked "Gateway only", such as [Checkout], never reaches an adapter, and may
+// change in any release.
 package commerce
 
 import (

@@ -6,6 +6,8 @@ import (
 )
 
 // Order is a paid purchase, as its agent sees it.
+//
+// Gateway only.
 type Order struct {
 	ID         string
 	CheckoutID string
@@ -23,6 +25,8 @@ type Order struct {
 }
 
 // OrderEvent is something that happened to a paid order.
+//
+// Gateway only.
 type OrderEvent struct {
 	// Status is the one that the order reached. OrderShipped recurs for each
 	// parcel that becomes known. It is empty for the other kinds of event.

@@ -43,6 +43,8 @@ func (p Problem) Blocks() bool {
 }
 
 // Escalates reports whether the buyer has to leave the agent to solve it.
+//
+// Gateway only.
 func (p Problem) Escalates() bool {
 	return p.Severity == NeedsBuyerInput || p.Severity == NeedsBuyerReview
 }
@@ -79,6 +81,8 @@ const (
 )
 
 // OfDelivery reports whether the field is a part of the address, or the way to ship.
+//
+// Gateway only.
 func (f Field) OfDelivery() bool {
 	switch f {
 	case FieldAddress, FieldStreet, FieldNumber, FieldDistrict, FieldCity, FieldState, FieldPostalCode, FieldCountry, FieldRecipientPhone, FieldShippingOption:
@@ -100,19 +104,25 @@ const (
 	CodeItemUnavailable      = "item_unavailable"
 	CodeAddressUndeliverable = "address_undeliverable"
 	CodePaymentFailed        = "payment_failed"
-	CodePaymentExpired       = "payment_expired"
-	CodeReviewRequired       = "review_required"
-	CodeChallenged           = "requires_3ds"
-	CodeCheckoutExpired      = "checkout_expired"
-	CodeCheckoutCanceled     = "checkout_canceled"
-	CodeCheckoutCompleted    = "checkout_completed"
-	CodeCheckoutPaid         = "checkout_paid"
-	CodeMandateRequired      = "mandate_required"
-	CodeMandateMismatch      = "mandate_scope_mismatch"
-	CodeRefusedByRule        = "checkout_refused"
 	CodeMissing              = "missing"
 	CodeInvalid              = "invalid"
 	CodeCouponInvalid        = "discount_code_invalid"
 	CodeCouponExpired        = "discount_code_expired"
 	CodeCouponRepeated       = "discount_code_already_applied"
+)
+
+// The codes of what the gateway itself finds.
+//
+// Gateway only.
+const (
+	CodePaymentExpired    = "payment_expired"
+	CodeReviewRequired    = "review_required"
+	CodeChallenged        = "requires_3ds"
+	CodeCheckoutExpired   = "checkout_expired"
+	CodeCheckoutCanceled  = "checkout_canceled"
+	CodeCheckoutCompleted = "checkout_completed"
+	CodeCheckoutPaid      = "checkout_paid"
+	CodeMandateRequired   = "mandate_required"
+	CodeMandateMismatch   = "mandate_scope_mismatch"
+	CodeRefusedByRule     = "checkout_refused"
 )

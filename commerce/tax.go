@@ -30,6 +30,8 @@ func (q Quote) itemTaxes(onTop bool) Money {
 }
 
 // SpreadTaxes shares each item's taxes among its lines, as Spread does its price.
+//
+// Gateway only.
 func (q Quote) SpreadTaxes(lines []PricedLine) [][]ItemTax {
 	type remainder struct {
 		units int

@@ -8,6 +8,8 @@ import (
 
 // StreetAddress is the part of an address below the city, in the fields that
 // invoices and carriers ask for. A field that cannot be told for sure is empty.
+//
+// Gateway only.
 type StreetAddress struct {
 	// Street is the logradouro.
 	Street string
@@ -26,6 +28,8 @@ type StreetAddress struct {
 // It splits only where there is one reading: "Rua 25 de Março", "Rua 7" and
 // "SQS 308 Bloco C" have no number, and a line2 of "Centro" is a complement.
 // It adds nothing, and drops only separators, labels and a repeated bairro.
+//
+// Gateway only.
 func SplitAddress(line1, line2 string) StreetAddress {
 	var address StreetAddress
 	var rest []part
@@ -114,6 +118,8 @@ func (a StreetAddress) Lines() (line1, line2 string) {
 }
 
 // IsHouseNumber reports whether a text starts with a house's number, or says that it has none.
+//
+// Gateway only.
 func IsHouseNumber(text string) bool {
 	parts := splitParts(text)
 	if len(parts) == 0 {

@@ -9,7 +9,9 @@ type Error string
 
 func (e Error) Error() string { return string(e) }
 
-// The errors of this package.
+// The errors of this package, whose wording may change.
+//
+// Gateway only.
 const (
 	ErrCPFFormat     Error = "O CPF deve ter 11 dígitos, contando os zeros à esquerda."
 	ErrCPFRepeated   Error = "O CPF não pode ter todos os dígitos iguais."

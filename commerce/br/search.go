@@ -13,6 +13,8 @@ var fillers = []string{"a", "as", "o", "os", "e", "de", "da", "das", "do", "dos"
 
 // SearchWords splits a search into its words, in lower case, each once and in the
 // order typed. Fillers such as "de" count only where there is nothing else.
+//
+// Gateway only.
 func SearchWords(text string) (words []string) {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(norm.NFC.String(text)), isPunctuation) {
 		if !slices.Contains(words, word) {

@@ -59,6 +59,8 @@ func StateName(code string) string {
 
 // IsBrazil reports whether country is one of Brazil's ISO 3166-1 letter codes,
 // or its name in Portuguese or English.
+//
+// Gateway only.
 func IsBrazil(country string) bool {
 	switch placeKey(country) {
 	case "br", "bra", "brasil", "brazil":

@@ -25,6 +25,8 @@ var drawn, _ = lru.New[string, []byte](1024) // it fails only for a size below o
 
 // PNG draws a code that passes [Check] as a black and white QR code, margin
 // included. A usual code gives about 350 pixels a side and 1 KB.
+//
+// Gateway only.
 func PNG(code string) ([]byte, error) {
 	if file, known := drawn.Get(code); known {
 		return bytes.Clone(file), nil
@@ -53,6 +55,8 @@ func PNG(code string) ([]byte, error) {
 // Text draws a code that passes [Check] as a QR code in half-block characters,
 // two rows to a line. The blocks are the light modules, which suits a terminal
 // with light text on a dark background.
+//
+// Gateway only.
 func Text(code string) (string, error) {
 	s, err := newSymbol(code)
 	if err != nil {
