@@ -184,7 +184,7 @@ func TestTheCacheKeepsItsSize(t *testing.T) {
 				r.wantVersion(fmt.Sprint("/", i), first)
 			}
 			held := 0
-			r.cache.strangers.IterValues(func(known *record) bool {
+			r.cache.strangers.records.IterValues(func(known *record) bool {
 				if known.profile != nil {
 					held++
 				}
@@ -203,7 +203,7 @@ func TestTheCacheKeepsItsSize(t *testing.T) {
 func TestForcedRefreshesAreForgottenAfterAMinute(t *testing.T) {
 	r := newRig(t, config.Discovery{FetchesPerMinute: 60})
 	for i := range 1000 {
-		r.cache.claimRefresh(fmt.Sprint("origin ", i), false)
+		r.cache.claimRefresh(fmt.Sprint("origin ", i), r.cache.budget)
 		r.pass(time.Second / 2)
 	}
 	if got := len(r.cache.refreshed); got == 0 || got > 70 {

@@ -49,7 +49,7 @@ func (p *Platforms) ParseKeyURL(format KeyFormat, text string) (*url.URL, error)
 type KeyQuery struct {
 	Format KeyFormat
 	URL    *url.URL
-	// Trusted is true for a URL of the operator's own, which no budget limits.
+	// Trusted is true for a URL from the shop's settings, which counts as approved.
 	Trusted bool
 	// KeyID causes a refresh if no key has it.
 	KeyID string

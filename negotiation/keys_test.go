@@ -30,7 +30,7 @@ func TestKeySourcesAreUnderTheGuardAndTheBudget(t *testing.T) {
 	// No public host is at hand to serve client metadata, so it is put in the cache.
 	outer := secure.JoinPath("agent")
 	for inner, code := range map[*url.URL]protocol.Code{secure.JoinPath("inner"): protocol.InvalidProfileURL, plain: protocol.ProfileMalformed} {
-		r.cache.save(r.platforms.key(Platform{URL: outer, format: ClientMetadata}), false,
+		r.cache.strangers.save(r.platforms.key(Platform{URL: outer, format: ClientMetadata}),
 			&record{profile: &Profile{keysURL: inner.String()}, freshUntil: r.cache.now().Add(time.Hour)})
 		if content := wantCode(t, r.keys(ClientMetadata, outer), code).Content; !strings.Contains(content, "jwks") {
 			t.Errorf("%q is not about the jwks_uri", content)

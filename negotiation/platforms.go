@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/singleflight"
+	"golang.org/x/time/rate"
 
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/internal/outbound"
@@ -20,6 +21,16 @@ type Platforms struct {
 	client   *outbound.Client
 	timeout  time.Duration
 	approved map[string]bool
+	// ofApproved is the allowance for what this shop has approved.
+	ofApproved allowance
+}
+
+// allowance is where some platforms' records are kept, and what pays for their fetches.
+type allowance struct {
+	shelf
+	budget *rate.Limiter
+	// name keeps the flights and refreshes of one shelf from those of another.
+	name string
 }
 
 // Platform is a platform whose profile is at hand. Nothing has been proved yet
@@ -37,7 +48,19 @@ type Platform struct {
 
 // For makes the view of a shop with resolved settings.
 func (c *Cache) For(shop config.Shop) (*Platforms, error) {
-	platforms := &Platforms{cache: c, client: c.clients[shop.Development], timeout: shop.Timeouts.Profile.Std(), approved: map[string]bool{}}
+	return c.view(shop, allowance{c.ofOperator, rate.NewLimiter(rate.Inf, 0), "operator"})
+}
+
+// ForTenant is For where the settings are not the operator's own, and so may approve any
+// number of URLs. Those get bounded memory, and a budget that no other tenant can spend.
+func (c *Cache) ForTenant(shop config.Shop) (*Platforms, error) {
+	return c.view(shop, allowance{c.ofTenants, c.newBudget(), "tenants"})
+}
+
+func (c *Cache) view(shop config.Shop, ofApproved allowance) (*Platforms, error) {
+	platforms := &Platforms{
+		cache: c, client: c.clients[shop.Development], timeout: shop.Timeouts.Profile.Std(), approved: map[string]bool{}, ofApproved: ofApproved,
+	}
 	approved := slices.Clone(shop.ApprovedPlatforms)
 	for _, platform := range shop.Platforms {
 		approved = append(approved, platform.Profile)
@@ -75,8 +98,15 @@ func (p *Platforms) Resolve(ctx context.Context, address *url.URL) (Platform, er
 	return p.resolve(ctx, Platform{URL: address, Approved: p.Approves(address)})
 }
 
+func (p *Platforms) allowanceOf(platform Platform) allowance {
+	if platform.Approved {
+		return p.ofApproved
+	}
+	return allowance{p.cache.strangers, p.cache.budget, "strangers"}
+}
+
 func (p *Platforms) resolve(ctx context.Context, platform Platform) (Platform, error) {
-	known, now := p.cache.load(p.key(platform), platform.Approved), p.cache.now()
+	known, now := p.allowanceOf(platform).load(p.key(platform)), p.cache.now()
 	if known.usable(now) {
 		if !now.Before(known.freshUntil) && !now.Before(known.retryAt) {
 			p.renew(platform, false)
@@ -120,21 +150,21 @@ func (p *Platforms) await(ctx context.Context, platform Platform, forced bool) (
 // renew starts a fetch, or joins the one under way. The fetch does not end
 // with the request that started it, since others may be waiting for it.
 func (p *Platforms) renew(platform Platform, forced bool) <-chan singleflight.Result {
-	cache, key := p.cache, p.key(platform)
+	cache, key, allowed := p.cache, p.key(platform), p.allowanceOf(platform)
 	return cache.flights.DoChan(key, func() (any, error) {
-		known, now := cache.load(key, platform.Approved), cache.now()
+		known, now := allowed.load(key), cache.now()
 		switch {
 		case forced:
 			// An approved platform's refresh is its own, or a stranger with a
 			// profile on the same host could use it up. So is each format's, or
 			// the search of the profile for a key would use up its directory's.
-			origin := fmt.Sprint(platform.Approved, platform.format, platform.URL.Scheme, platform.URL.Host)
-			if !cache.claimRefresh(origin, platform.Approved) {
+			origin := fmt.Sprint(allowed.name, platform.format, platform.URL.Scheme, platform.URL.Host)
+			if !cache.claimRefresh(origin, allowed.budget) {
 				return cache.answer(known, now)
 			}
 		case now.Before(known.freshUntil) || now.Before(known.retryAt):
 			return cache.answer(known, now) // another fetch ended a moment ago
-		case !platform.Approved && !cache.budget.AllowN(now, 1):
+		case !allowed.budget.AllowN(now, 1):
 			return cache.answer(known, now)
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), p.timeout)
@@ -142,7 +172,7 @@ func (p *Platforms) renew(platform Platform, forced bool) <-chan singleflight.Re
 		outcome := fetch(ctx, p.client, platform.URL.String(), platform.format, cache.now)
 		now = cache.now()
 		known = known.after(outcome, now)
-		cache.save(key, platform.Approved, known)
+		allowed.save(key, known)
 		return cache.answer(known, now)
 	})
 }
@@ -150,5 +180,5 @@ func (p *Platforms) renew(platform Platform, forced bool) <-chan singleflight.Re
 // key keeps from other shops what a development shop has fetched, and what an impatient
 // one has failed to.
 func (p *Platforms) key(platform Platform) string {
-	return fmt.Sprint(p.client.AllowsLoopback(), platform.Approved, platform.format, " ", p.timeout, " ", platform.URL)
+	return fmt.Sprint(p.client.AllowsLoopback(), p.allowanceOf(platform).name, platform.format, " ", p.timeout, " ", platform.URL)
 }

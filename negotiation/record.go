@@ -30,6 +30,12 @@ func (r *record) usable(now time.Time) bool {
 	return r.profile != nil && now.Before(r.freshUntil.Add(staleFor))
 }
 
+// spent reports whether the record has nothing to serve, and no recent failure for the
+// next pause to grow from.
+func (r *record) spent(now time.Time) bool {
+	return !r.usable(now) && now.After(r.retryAt.Add(maxBackoff))
+}
+
 // footprint is about how many bytes the record keeps alive.
 func (r *record) footprint() int {
 	const overhead = 2 << 10 // the record itself and a failure's text

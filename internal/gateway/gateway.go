@@ -58,7 +58,11 @@ const patience = 5 * time.Second
 
 func (s *Shops) newGateway(ctx context.Context, shop Shop, ring keys.Ring) (*Gateway, error) {
 	settings, shopStore := shop.Config, ring.Store
-	platforms, err := s.profiles.For(settings)
+	view := s.profiles.For
+	if s.sites[settings.ID] == nil {
+		view = s.profiles.ForTenant
+	}
+	platforms, err := view(settings)
 	if err != nil {
 		return nil, err
 	}
