@@ -25,8 +25,9 @@ func examples(t *testing.T, language, page string) (found []string) {
 
 func TestEveryCaddyfileInTheManualAdapts(t *testing.T) {
 	pages, _ := filepath.Glob("../docs/*.md")
+	top, _ := filepath.Glob("../*.md")
 	all := []string{read(t, "../Caddyfile.example")}
-	for _, page := range append(pages, "../README.md") {
+	for _, page := range append(pages, top...) {
 		all = append(all, examples(t, "caddyfile", page)...)
 	}
 	if len(all) < 10 {
@@ -36,7 +37,7 @@ func TestEveryCaddyfileInTheManualAdapts(t *testing.T) {
 		switch {
 		case strings.HasPrefix(example, "shop "):
 			example = site("loja.example.com.br", aSeller, example)
-		case !regexp.MustCompile(`(?m)^\s*bcp(_\w+.*| {)`).MatchString(example):
+		case !regexp.MustCompile(`(?m)^\s*bcp(_\w+.*| {)|^http://`).MatchString(example):
 			example = site("loja.example.com.br", aSeller, aShop, example)
 		}
 		if _, err := adapt(example); err != nil {
