@@ -37,10 +37,16 @@ linters:
               desc: this layer may import only what its rule allows
           allow:
             - github.com/caddybcp/caddy-bcp/commerce
+        textfile:
+          list-mode: lax
+          files: ["${base-path}/internal/textfile/**", "!$test"]
+          deny: *upwards
         host:
           list-mode: lax
           files: ["${base-path}/host/**", "!$test"]
           deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/internal/textfile
         config:
           list-mode: lax
           files: ["${base-path}/config/**", "!$test"]
@@ -52,6 +58,7 @@ linters:
           files: ["${base-path}/adapters/**", "${base-path}/internal/mapping/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/adapters
             - github.com/caddybcp/caddy-bcp/internal/mapping
             - github.com/caddybcp/caddy-bcp/commerce
@@ -61,6 +68,7 @@ linters:
           files: ["${base-path}/psp/**", "${base-path}/internal/psp/**", "${base-path}/pix/**", "${base-path}/card/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/psp
             - github.com/caddybcp/caddy-bcp/internal/psp
             - github.com/caddybcp/caddy-bcp/card
@@ -113,6 +121,7 @@ linters:
           files: ["${base-path}/internal/mandate/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/config
             - github.com/caddybcp/caddy-bcp/host
@@ -167,6 +176,7 @@ linters:
           files: ["${base-path}/internal/policy/**", "${base-path}/internal/extension/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/config
             - github.com/caddybcp/caddy-bcp/internal/protocol
@@ -183,6 +193,7 @@ linters:
           files: ["${base-path}/internal/tenant/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/internal/tenant$
             - github.com/caddybcp/caddy-bcp/config
             - github.com/caddybcp/caddy-bcp/host

@@ -25,17 +25,27 @@ func init() {
 // registerDirective orders it after the middleware, and before everything that can answer
 // for the shop.
 func registerDirective(name string, parse httpcaddyfile.UnmarshalHandlerFunc) {
-	httpcaddyfile.RegisterHandlerDirective(name, parse)
+	httpcaddyfile.RegisterHandlerDirective(name, func(helper httpcaddyfile.Helper) (caddyhttp.MiddlewareHandler, error) {
+		d, err := plainTokens(helper.Dispenser)
+		if err != nil {
+			return nil, err
+		}
+		return parse(helper.WithDispenser(d))
+	})
 	httpcaddyfile.RegisterDirectiveOrder(name, httpcaddyfile.Before, "invoke")
 }
 
 func parseGlobalOption(d *caddyfile.Dispenser, earlier any) (any, error) {
+	d, err := plainTokens(d)
+	if err != nil {
+		return nil, err
+	}
 	d.Next()
 	if earlier != nil {
 		return nil, d.Err("the bcp option is set twice")
 	}
 	app, p := new(App), newParser(d)
-	err := p.block(settings{
+	err = p.block(settings{
 		"database": p.text(&app.Database),
 		"discovery": p.block(settings{
 			"cache_size":         p.size(&app.Discovery.CacheSize),

@@ -14,6 +14,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/evidence"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
 	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
+	"github.com/caddybcp/caddy-bcp/internal/textfile"
 )
 
 func init() {
@@ -107,6 +108,9 @@ func writePrivately(path string, content []byte) error {
 
 func (c *adminClient) verifyEvidence(path string) error {
 	document, err := os.ReadFile(path)
+	if err == nil {
+		document, err = textfile.Decode(document)
+	}
 	if err != nil {
 		return fmt.Errorf("--verify: %w", err)
 	}

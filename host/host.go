@@ -11,8 +11,9 @@ import (
 	"net/http"
 	"os"
 	"regexp"
-	"strings"
 	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/textfile"
 )
 
 // Host is an adapter's whole outside world. Start from [System] and replace
@@ -58,8 +59,9 @@ func System() Host {
 var reference = regexp.MustCompile(`\{(env|file)\.([^{}]+)\}`)
 
 // Resolve replaces each {env.NAME} and {file.PATH} in a configured value. A
-// reference that leads to nothing is an error, never an empty secret. It must
-// not be given text from a request.
+// reference that leads to nothing is an error, never an empty secret. A file
+// is text, and the blanks around its value do not count. Resolve must not be given
+// text from a request.
 func (h Host) Resolve(value string) (resolved string, err error) {
 	resolved = reference.ReplaceAllStringFunc(value, func(match string) string {
 		parts := reference.FindStringSubmatch(match)
@@ -87,7 +89,10 @@ func (h Host) lookup(kind, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	value := strings.TrimRight(string(content), "\r\n")
+	value, err := textfile.Secret(content)
+	if err != nil {
+		return "", fmt.Errorf("the file %s: %w", name, err)
+	}
 	if value == "" {
 		return "", fmt.Errorf("the file %s is empty", name)
 	}

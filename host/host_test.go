@@ -16,7 +16,10 @@ func confined() host.Host {
 		value, found := map[string]string{"KEY": "s3cret", "EMPTY": "", "NESTED": "{env.KEY} $1"}[name]
 		return value, found
 	}
-	h.ReadFile = fstest.MapFS{"keys/token": {Data: []byte(" t0ken \r\n")}, "blank": {Data: []byte("\n")}}.ReadFile
+	h.ReadFile = fstest.MapFS{
+		"keys/token": {Data: []byte("\uFEFFt0ken \r\n")}, "blank": {Data: []byte("\uFEFF \r\n")},
+		"utf-16": {Data: []byte("\xff\xfep\x00\xe3\x00o\x00\r\x00\n\x00")}, "ansi": {Data: []byte("p\xe3o")},
+	}.ReadFile
 	return h
 }
 
@@ -24,7 +27,8 @@ func TestReferencesAreResolvedOnce(t *testing.T) {
 	for value, want := range map[string]string{
 		"":                             "",
 		"Bearer {env.KEY}":             "Bearer s3cret",
-		"{env.KEY}:{file.keys/token}":  "s3cret: t0ken ",
+		"{env.KEY}:{file.keys/token}":  "s3cret:t0ken",
+		"{file.utf-16}":                "pão",
 		"{env.NESTED}":                 "{env.KEY} $1",
 		`{"key":"{env.KEY}"}`:          `{"key":"s3cret"}`,
 		"{http.request.host} {env.KEY": "{http.request.host} {env.KEY",
@@ -40,6 +44,7 @@ func TestAReferenceToNothingIsAnErrorThatNamesIt(t *testing.T) {
 		"{env.UNSET}":                   "UNSET is not set",
 		"{env.EMPTY}":                   "EMPTY is not set, or empty",
 		"{file.absent}":                 "absent: file does not exist",
+		"{file.ansi}":                   "the file ansi: line 1: this is not text in UTF-8",
 		"{file.blank}":                  "blank is empty",
 		"{env.KEY}{env.UNSET}{env.KEY}": "UNSET is not set",
 	} {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/internal/newfile"
 	"github.com/caddybcp/caddy-bcp/internal/signing"
+	"github.com/caddybcp/caddy-bcp/internal/textfile"
 )
 
 const pemType = "PRIVATE KEY"
@@ -25,11 +26,11 @@ func KeepKey(path string) (*signing.Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	block, _ := pem.Decode(content)
-	if block == nil || block.Type != pemType {
+	blocks := textfile.PEM(content)
+	if blocks == nil || blocks[0].Type != pemType {
 		return nil, fmt.Errorf("%s is not a private key in PEM (PKCS #8); name a file that does not exist to have one made", path)
 	}
-	key, err := signing.ParseKey(block.Bytes)
+	key, err := signing.ParseKey(blocks[0].Bytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -3,7 +3,6 @@ package auth
 import (
 	"crypto/sha256"
 	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,6 +11,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/textfile"
 )
 
 // minKeyLength is what keeps keys from being guessed: wrong ones are under no rate
@@ -77,8 +77,8 @@ func loadRegistration(platform config.Platform, h host.Host) (registration, erro
 func loadKeys(configured []string, h host.Host) (hashes [][sha256.Size]byte, _ error) {
 	for i, reference := range configured {
 		key, err := h.Resolve(reference)
-		// A file may have these around its key, and a header cannot.
-		key = strings.Trim(key, "\uFEFF \t\r\n")
+		// A variable may have blanks around its key, and a header cannot.
+		key = strings.TrimSpace(key)
 		if err == nil && (len(key) < minKeyLength || !keyAlphabet.MatchString(key)) {
 			err = fmt.Errorf("a key is {env.NAME}, {file.PATH} or at least %d of A-Z a-z 0-9 . _ ~ + / = -; make one with openssl rand -hex 32", minKeyLength)
 		}
@@ -104,8 +104,7 @@ func readCertificates(configured string, h host.Host) (certificates []*x509.Cert
 	if err != nil {
 		return nil, err
 	}
-	content = []byte(strings.TrimPrefix(string(content), "\uFEFF"))
-	for block, rest := pem.Decode(content); block != nil; block, rest = pem.Decode(rest) {
+	for _, block := range textfile.PEM(content) {
 		if block.Type != "CERTIFICATE" {
 			continue
 		}

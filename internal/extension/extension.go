@@ -13,11 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/textfile"
 	"github.com/caddybcp/caddy-bcp/negotiation"
 )
 
@@ -35,7 +33,7 @@ type header struct {
 // Parse returns the extension as it is in each dialect whose cart or checkout its
 // schema extends.
 func Parse(content []byte, settings config.Extension) (map[protocol.Dialect]protocol.Capability, error) {
-	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	content, err := textfile.Decode(content)
 	if err != nil {
 		return nil, err
 	}

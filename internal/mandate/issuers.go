@@ -1,7 +1,6 @@
 package mandate
 
 import (
-	"bytes"
 	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
@@ -16,6 +15,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/internal/sdjwt"
 	"github.com/caddybcp/caddy-bcp/internal/signing"
+	"github.com/caddybcp/caddy-bcp/internal/textfile"
 	"github.com/caddybcp/caddy-bcp/negotiation"
 )
 
@@ -51,14 +51,17 @@ func LoadIssuers(settings []config.MandateIssuer, h host.Host) (Issuers, error) 
 
 func readKeys(file string, h host.Host) (keys []signing.PublicKey, _ error) {
 	content, err := h.ReadFile(file)
+	if err == nil {
+		content, err = textfile.Decode(content)
+	}
 	if err != nil {
 		return nil, err
 	}
 	var set struct {
 		Keys []jsontext.Value `json:"keys"`
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(content, []byte("\uFEFF")), &set); err != nil {
-		return nil, fmt.Errorf("it is not a JWK Set in UTF-8: %w", err)
+	if err := json.Unmarshal(content, &set); err != nil {
+		return nil, fmt.Errorf("it is not a JWK Set: %w", err)
 	}
 	unusable := errors.New(`it must read {"keys": [...]}, with a public key for signatures`)
 	usable := false

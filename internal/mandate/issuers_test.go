@@ -9,6 +9,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host"
 	"github.com/caddybcp/caddy-bcp/internal/signing"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/editors"
 	"github.com/caddybcp/caddy-bcp/translate/ap2"
 )
 
@@ -40,6 +41,14 @@ func TestAnIssuersFileWithNoUsableKeyIsRefusedWithItsCause(t *testing.T) {
 	} {
 		if _, _, err := load(content); err == nil || !strings.HasPrefix(err.Error(), "ap2.issuers.0: banco.json") || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v; want %q", content, err, cause)
+		}
+	}
+}
+
+func TestAnIssuersFileComesFromAnyEditor(t *testing.T) {
+	for form, content := range editors.Readable("{\"keys\": [\n" + newJWK(t) + "\n]}\n") {
+		if keys, _, err := load(string(content)); len(keys) != 1 || err != nil {
+			t.Errorf("%s gives %d keys, %v", form, len(keys), err)
 		}
 	}
 }

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"sync"
 	"text/template/parse"
-	"unicode/utf8"
+
+	"github.com/caddybcp/caddy-bcp/internal/textfile"
 )
 
 //go:embed templates/*.html
@@ -30,8 +31,8 @@ func override(shop Shop, files []string, readFile func(string) ([]byte, error)) 
 		if err != nil {
 			return nil, err
 		}
-		if !utf8.Valid(source) {
-			return nil, fmt.Errorf("%s is not in UTF-8; save it so", file)
+		if source, err = textfile.Decode(source); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 		sources = append(sources, string(source))
 	}

@@ -16,6 +16,7 @@ import (
 	"software.sslmate.com/src/go-pkcs12"
 
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/textfile"
 )
 
 // renewalNotice is how long before a certificate's end the warnings start.
@@ -65,7 +66,11 @@ func loadRoots(name string, h host.Host) (*x509.CertPool, error) {
 	if err != nil {
 		roots = x509.NewCertPool()
 	}
-	if !roots.AppendCertsFromPEM(content) {
+	found := false
+	for _, block := range textfile.PEM(content) {
+		found = roots.AppendCertsFromPEM(pem.EncodeToMemory(block)) || found
+	}
+	if !found {
 		return nil, fmt.Errorf("%s holds no PEM certificate; convert a binary one with `openssl x509 -inform der`", name)
 	}
 	return roots, nil
@@ -81,7 +86,7 @@ func loadCertificate(cfg Config, h host.Host) (*tls.Certificate, error) {
 		// Some PSPs issue a binary .cer file.
 		content = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: content})
 	}
-	if !bytes.Contains(content, []byte("-----BEGIN")) {
+	if textfile.PEM(content) == nil && !bytes.Contains(content, []byte("-----BEGIN")) {
 		return fromPKCS12(cfg, content)
 	}
 	chain, err := pemCertificates(content)
@@ -125,7 +130,7 @@ func fromPKCS12(cfg Config, content []byte) (*tls.Certificate, error) {
 
 func pemCertificates(content []byte) ([]*x509.Certificate, error) {
 	var chain []*x509.Certificate
-	for block, rest := pem.Decode(content); block != nil; block, rest = pem.Decode(rest) {
+	for _, block := range textfile.PEM(content) {
 		if block.Type != "CERTIFICATE" {
 			continue
 		}
@@ -142,7 +147,7 @@ func pemCertificates(content []byte) ([]*x509.Certificate, error) {
 }
 
 func pemKey(content []byte) (crypto.PrivateKey, error) {
-	for block, rest := pem.Decode(content); block != nil; block, rest = pem.Decode(rest) {
+	for _, block := range textfile.PEM(content) {
 		if !strings.HasSuffix(block.Type, "PRIVATE KEY") {
 			continue
 		}

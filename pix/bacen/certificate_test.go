@@ -22,6 +22,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/testenv/editors"
 	"github.com/caddybcp/caddy-bcp/pix/bacen"
 )
 
@@ -91,6 +92,18 @@ func TestEveryFormatOfCertificateConnects(t *testing.T) {
 		config.Certificate, config.CertificateKey, config.CertificatePassword = c[0], c[1], c[2]
 		if _, err := must(bacen.New(config, h)).Webhooks(t.Context()); err != nil {
 			t.Errorf("%s: %v", c[0], err)
+		}
+	}
+}
+
+func TestPEMFilesComeFromAnyEditor(t *testing.T) {
+	config, h := strictPSP(t)
+	config.Certificate, config.CertificateKey = "chain.crt", "leaf.key"
+	for form := range editors.Readable("") {
+		saved := h
+		saved.ReadFile = func(name string) ([]byte, error) { return editors.Readable(string(must(h.ReadFile(name))))[form], nil }
+		if _, err := must(bacen.New(config, saved)).Webhooks(t.Context()); err != nil {
+			t.Errorf("%s: %v", form, err)
 		}
 	}
 }

@@ -10,8 +10,15 @@ import (
 
 var verbs = []string{"amend", "replace", "remove", "before", "after"}
 
+// maxEdits bounds the work: each edit reads the whole list.
+const maxEdits = 200
+
 // edit applies the file's entries, in turn, to the base's named ones.
 func (e extender) edit(base, over Node, path string) Node {
+	if len(over.List()) > maxEdits {
+		over.Fail("%s has more than %d changes to the preset's", over.Key, maxEdits)
+		return over
+	}
 	entries := base.OneOrMore()
 	// followers counts what has been put after each name, so that it keeps its order.
 	followers := map[string]int{}

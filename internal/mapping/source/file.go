@@ -12,10 +12,16 @@ import (
 	"io"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/caddybcp/caddy-bcp/internal/textfile"
 )
 
-// maxNodes stops aliases that contain themselves or multiply.
-const maxNodes = 100_000
+const (
+	// maxNodes stops aliases that contain themselves or multiply.
+	maxNodes = 100_000
+	// bytesPerNode makes a long text count for more: it is compiled anew under each alias.
+	bytesPerNode = 32
+)
 
 // Position is a line of a file.
 type Position struct {
@@ -42,9 +48,9 @@ func (f *File) Err() error { return f.err }
 
 // Parse reads one YAML document.
 func Parse(name string, content []byte) (*File, error) {
-	content, err := plainText(content)
-	if err != nil {
-		return nil, Position{name, 1}.Errorf("%w; save the file as UTF-8", err)
+	content, err := textfile.Decode(content)
+	if unreadable, ok := errors.AsType[textfile.EncodingError](err); ok {
+		return nil, Position{name, unreadable.Line}.Errorf(textfile.Advice)
 	}
 	if err := checkPasted(name, content); err != nil {
 		return nil, err
@@ -85,7 +91,7 @@ func decode(content []byte) (documents []*yaml.Node, err error) {
 
 // exceeds returns the node at which the budget runs out, if it does.
 func exceeds(node *yaml.Node, budget *int) *yaml.Node {
-	if *budget--; *budget < 0 {
+	if *budget -= 1 + len(node.Value)/bytesPerNode; *budget < 0 {
 		return node
 	}
 	if node.Alias != nil {

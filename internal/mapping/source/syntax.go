@@ -3,23 +3,12 @@ package source
 import (
 	"bytes"
 	"regexp"
+	"sort"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // QuotingHint is the cure for an expression that YAML has cut short.
 const QuotingHint = `put the value in quotes if it holds ": " or " #", or, between { } or [ ], any of , ? [ ] { }`
-
-var lineEnd = regexp.MustCompile(`\r\n?`)
-
-// plainText lets this package count lines as the YAML library does, which reads
-// UTF-16 and every kind of line end.
-func plainText(content []byte) ([]byte, error) {
-	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	return lineEnd.ReplaceAll(content, []byte("\n")), err
-}
 
 // layoutSpace matches a no-break space in the indentation or before a value.
 var layoutSpace = regexp.MustCompile(`^[ -]*([\w-]+: *)?\x{a0}`)
@@ -45,17 +34,16 @@ var yamlErrorPrefix = regexp.MustCompile(`^(yaml: )?(line \d+: )?`)
 // often names the start of the enclosing block, or no line at all.
 func syntaxError(name string, content []byte, err error) error {
 	cause := yamlErrorPrefix.ReplaceAllString(err.Error(), "")
-	if strings.Contains(cause, "UTF-8") {
-		cause += "; save the file as UTF-8"
-	}
-	number, end := 0, 0
+	ends := []int{0}
 	for line := range bytes.Lines(content) {
-		number, end = number+1, end+len(line)
-		if _, early := decode(content[:end]); early != nil && early.Error() == err.Error() {
-			cause += likelyCure(string(line))
-			break
-		}
+		ends = append(ends, ends[len(ends)-1]+len(line))
 	}
+	// Trying each line in turn would take the square of the file's length.
+	number := 1 + sort.Search(len(ends)-2, func(i int) bool {
+		_, early := decode(content[:ends[i+1]])
+		return early != nil && early.Error() == err.Error()
+	})
+	cause += likelyCure(string(content[ends[number-1]:ends[number]]))
 	return Position{name, number}.Errorf("this is not valid YAML: %s", cause)
 }
 

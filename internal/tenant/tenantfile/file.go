@@ -12,11 +12,10 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/caddybcp/caddy-bcp/internal/textfile"
 )
 
 // Format knows the types of a tenant's settings, which say whether 0123 is text or a number.
@@ -36,15 +35,18 @@ type Description struct {
 
 // Read takes tenants one after another, or in lists.
 func (f Format) Read(content []byte) (all []Description, _ error) {
-	text, err := Text(content)
+	text, err := textfile.Decode(content)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkPasted(text); err != nil {
+	if err := checkPasted(string(text)); err != nil {
 		return nil, err
 	}
-	documents, err := parse([]byte(text))
+	documents, err := parse(text)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkAliases(documents); err != nil {
 		return nil, err
 	}
 	for _, document := range documents {
@@ -71,15 +73,6 @@ func (f Format) Read(content []byte) (all []Description, _ error) {
 		return nil, errors.New("it has no tenant")
 	}
 	return all, nil
-}
-
-// Text decodes a file in UTF-8, or in UTF-16 with a byte order mark.
-func Text(content []byte) (string, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if err != nil || !utf8.Valid(decoded) || bytes.ContainsRune(decoded, 0) {
-		return "", errors.New("it is not text in UTF-8; save it as that")
-	}
-	return string(decoded), nil
 }
 
 // pasted are what copying from elsewhere brings along. YAML takes each for text, and fails

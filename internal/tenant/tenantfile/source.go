@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/internal/tenant"
+	"github.com/caddybcp/caddy-bcp/internal/textfile"
 )
 
 // Source is where a command finds what its arguments name. The file "-" is Stdin.
@@ -162,9 +163,9 @@ func (s *Source) addSecrets(members map[string]any, flags Flags) error {
 		}
 		var value string
 		if err == nil {
-			value, err = Text(content)
+			value, err = textfile.Secret(content)
 		}
-		if value = strings.TrimRight(value, "\r\n"); err == nil && value == "" {
+		if err == nil && value == "" {
 			err = errors.New("the file is empty")
 		}
 		if err != nil {
