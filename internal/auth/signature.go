@@ -12,8 +12,7 @@ import (
 )
 
 // Anyone can have a signature checked, so the work is bounded. Each signature
-// costs a verification and a reading of both signature headers, and each
-// component a reading of the whole header that it names.
+// costs a verification, and each component a reading of the whole header that it names.
 const (
 	maxSignatures = 8
 	maxComponents = 64
@@ -63,10 +62,7 @@ func parseSignatures(header http.Header) ([]signature, error) {
 	for i, label := range labels {
 		input, _ := inputs.Get(label)
 		list, _ := input.(httpsfv.InnerList)
-		value, _ := values.Get(label)
-		item, _ := value.(httpsfv.Item)
-		bytes, _ := item.Value.([]byte)
-		signatures[i] = signature{label: label, input: list, value: bytes}
+		signatures[i] = signature{label: label, input: list, value: signing.BytesOf(values, label)}
 	}
 	return signatures, nil
 }

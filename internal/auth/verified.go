@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"net/http"
 	"slices"
 
 	"github.com/dunglas/httpsfv"
@@ -13,7 +12,7 @@ import (
 type Verified struct {
 	Key       signing.PublicKey
 	signature signature
-	request   *http.Request
+	base      []byte
 }
 
 // Value is the signature itself.
@@ -22,9 +21,9 @@ func (v Verified) Value() []byte { return v.signature.value }
 var secretHeaders = []any{"authorization", "proxy-authorization", "x-api-key", "cookie"}
 
 // Base is what was signed, or nothing if a secret is a part of that.
-func (v Verified) Base() (string, error) {
+func (v Verified) Base() string {
 	if slices.ContainsFunc(v.signature.input.Items, func(item httpsfv.Item) bool { return slices.Contains(secretHeaders, item.Value) }) {
-		return "", nil
+		return ""
 	}
-	return signing.BaseOf(v.signature.label, v.request)
+	return string(v.base)
 }

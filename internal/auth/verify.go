@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -26,21 +25,21 @@ type keyring interface {
 // one out and pass for a new request. Errors call the keyring by its name.
 func (a *Authenticator) verifyAll(message Message, signatures []signature, keys keyring, name string) (caller Caller, failures []*protocol.Error) {
 	for _, s := range signatures {
-		signed, failure := a.verify(message, s, keys, name)
+		base, failure := a.verify(message, s, keys, name)
 		if failure != nil {
 			failures = append(failures, failure)
 			continue
 		}
 		key, _ := keys.Key(s.keyID())
 		caller.SignatureIDs = append(caller.SignatureIDs, s.id())
-		caller.Signatures = append(caller.Signatures, Verified{Key: key, signature: s, request: signed})
+		caller.Signatures = append(caller.Signatures, Verified{Key: key, signature: s, base: base})
 		caller.Repeatable = caller.Repeatable || s.repeatable(key)
 	}
 	return caller, failures
 }
 
-// verify judges one signature, and returns the request as it was signed.
-func (a *Authenticator) verify(message Message, s signature, keys keyring, name string) (*http.Request, *protocol.Error) {
+// verify judges one signature, and returns its base.
+func (a *Authenticator) verify(message Message, s signature, keys keyring, name string) ([]byte, *protocol.Error) {
 	if len(s.input.Items) == 0 || len(s.input.Items) > maxComponents {
 		return nil, s.refuse(protocol.SignatureInvalid, "Signature-Input must give it a list of 1 to %d components", maxComponents)
 	}
@@ -68,14 +67,12 @@ func (a *Authenticator) verify(message Message, s signature, keys keyring, name 
 	if failure := a.checkForm(message, s); failure != nil {
 		return nil, failure
 	}
-	signed, err := a.check(message, s, key)
-	if errors.Is(err, signing.ErrQuery) {
-		return nil, s.refuse(protocol.SignatureInvalid, "%v", err)
-	} else if err != nil {
+	base, err := a.check(message, s, key)
+	if err != nil {
 		return nil, s.refuse(protocol.SignatureInvalid, "it does not verify for @authority %s and @path %.200s (%.200v); ECDSA values are raw r||s, not DER",
 			a.Origin.Host, message.Target.EscapedPath(), err)
 	}
-	return signed, nil
+	return base, nil
 }
 
 // checkForm finds the faults that have nothing to do with the key.
@@ -137,19 +134,22 @@ func (a *Authenticator) untimely(s signature) string {
 // check verifies the signature as one made for the shop's public origin. The
 // Host header is no guide to that: a proxy may have replaced it, and a request
 // signed for another shop would bring its own.
-func (a *Authenticator) check(message Message, s signature, key signing.PublicKey) (*http.Request, error) {
-	target := *message.Target
-	target.Scheme, target.Host = a.Origin.Scheme, a.Origin.Host
-	request := &http.Request{Method: message.Method, Host: a.Origin.Host, URL: &target, Header: message.Header}
+func (a *Authenticator) check(message Message, s signature, key signing.PublicKey) (base []byte, err error) {
+	request := signing.Message{Method: message.Method, Scheme: a.Origin.Scheme, Target: message.Target, Header: message.Header}
 	if s.covers("ucp-agent") && message.Header.Get(protocol.OldAgentHeader) == "" {
 		request.Header = message.Header.Clone()
 		request.Header[http.CanonicalHeaderKey(protocol.OldAgentHeader)] = message.Header.Values(protocol.AgentHeader)
 	}
-	err := key.VerifyRequest(s.label, request)
+	verifyFor := func(authority string) {
+		request.Authority = authority
+		if base, err = request.Base(s.input); err == nil {
+			err = key.Verify(base, s.value)
+		}
+	}
+	verifyFor(a.Origin.Host)
 	// Some libraries sign the Host header as it is, with capitals or ":443".
 	if err != nil && message.Host != a.Origin.Host && protocol.NormalAuthority(a.Origin.Scheme, message.Host) == a.Origin.Host {
-		request.Host, target.Host = message.Host, message.Host
-		err = key.VerifyRequest(s.label, request)
+		verifyFor(message.Host)
 	}
-	return request, err
+	return base, err
 }

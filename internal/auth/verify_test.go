@@ -209,14 +209,14 @@ func TestTheSchemeIsTheShopsOwnThoughTLSEndedEarlier(t *testing.T) {
 	r.accepts(r.signed(r.key, signing{with: []string{"@scheme", "@target-uri"}, values: values}))
 }
 
-func TestAQueryThatCannotBeVerifiedIsToldHowToBeWritten(t *testing.T) {
+func TestAQueryIsVerifiedAsItStands(t *testing.T) {
 	r := newRig(t)
 	signed := func(query string) *auth.Message {
 		message := r.get("/bcp/v1/orders/1?" + query)
 		r.key.add(message, signing{})
 		return message
 	}
-	r.refuses(signed("a=1;b=2"), protocol.SignatureInvalid, "%3B")
-	r.refuses(signed("off=10%"), protocol.SignatureInvalid, "%25")
+	r.accepts(signed("a=1;b=2"))
+	r.accepts(signed("off=10%"))
 	r.accepts(signed("a=1%3Bb&off=10%25&a=+"))
 }

@@ -36,12 +36,8 @@ func (p *Pipeline) witness(protocol string, message auth.Message, caller auth.Ca
 			evidence.Proof = store.ByCredential
 		}
 		for _, signature := range caller.Signatures {
-			base, err := signature.Base()
-			if err != nil {
-				return evidence, err
-			}
 			evidence.Proof = store.BySignature
-			evidence.Signatures = append(evidence.Signatures, store.SeenSigning{Base: base, Value: signature.Value(), Key: signature.Key.JWK})
+			evidence.Signatures = append(evidence.Signatures, store.SeenSigning{Base: signature.Base(), Value: signature.Value(), Key: signature.Key.JWK})
 		}
 		if presented != nil {
 			evidence.Mandate = store.SeenMandate{Token: presented.Token, IssuerKey: presented.IssuerKey.JWK, MerchantKey: presented.MerchantKey.JWK}

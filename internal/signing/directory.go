@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/dunglas/httpsfv"
-	"github.com/yaronf/httpsign"
 )
 
 const (
@@ -24,8 +23,7 @@ const (
 // Directory is the response that carried a Web Bot Auth key directory. Each of its
 // keys signs it, so that nobody can list another's key as their own.
 type Directory struct {
-	request  *http.Request
-	response *http.Response
+	response Message
 	// untried has, by keyid, the label of each signature that is well formed.
 	untried map[string]string
 }
@@ -37,10 +35,8 @@ func ReadDirectory(request *http.Request, response *http.Response, body []byte, 
 			return nil, errors.New("its Content-Digest is not that of its body")
 		}
 	}
-	// httpsign changes the request's URL, and reads a body to get at trailers.
 	d := &Directory{
-		request:  request.Clone(request.Context()),
-		response: &http.Response{StatusCode: response.StatusCode, Header: response.Header},
+		response: Message{Status: response.StatusCode, Header: response.Header, Request: new(ofRequest(request))},
 		untried:  map[string]string{},
 	}
 	if inputs, err := httpsfv.UnmarshalDictionary(response.Header.Values("Signature-Input")); err == nil {
@@ -69,8 +65,8 @@ func isBinding(input httpsfv.InnerList, now time.Time) bool {
 	timely := at("created") > 0 && at("created") <= now.Add(bindingSkew).Unix() && at("expires") >= now.Unix()
 	return tag == directoryTag && timely && len(input.Items) <= maxBindingComponents &&
 		slices.ContainsFunc(input.Items, func(item httpsfv.Item) bool {
-			ofRequest, _ := item.Params.Get("req")
-			return item.Value == "@authority" && ofRequest == true
+			req, _ := item.Params.Get("req")
+			return item.Value == "@authority" && req == true
 		})
 }
 
@@ -84,7 +80,7 @@ func (d *Directory) ParseKey(document []byte) (PublicKey, bool) {
 	}
 	delete(d.untried, key.Thumbprint)
 	key.ID = key.Thumbprint
-	return key, httpsign.VerifyResponse(label, *key.verifier, d.response, d.request) == nil
+	return key, key.verifyMessage(label, d.response) == nil
 }
 
 // withoutHTTPAlg drops an alg that has RFC 9421's name for the key's algorithm, as

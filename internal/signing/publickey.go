@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/dunglas/httpsfv"
 	"github.com/lestrrat-go/jwx/v4/jwk"
-	"github.com/yaronf/httpsign"
 )
 
 // PublicKey is a key that a peer publishes for its signatures.
@@ -23,9 +23,8 @@ type PublicKey struct {
 	Thumbprint string
 	Algorithm  string
 	// JWK is the key as it was published.
-	JWK      string
-	verifier *httpsign.Verifier
-	raw      any
+	JWK string
+	raw any
 	// jose has the names that a JWS may give its algorithm.
 	jose []string
 	// Each is nil unless the JWK has a number for it.
@@ -100,41 +99,38 @@ func (k *PublicKey) load(published publishedKey, document []byte) error {
 	if err != nil {
 		return fmt.Errorf("it is not a valid JWK: %w", err)
 	}
-	k.Algorithm, k.JWK, k.raw, k.jose = curve.algorithm, string(document), raw, curve.jose
-	k.verifier, err = newVerifier(raw, published.Curve)
-	return err
-}
-
-// mathematicsOnly leaves coverage and times to the caller, who can say what is wrong.
-func mathematicsOnly() *httpsign.VerifyConfig {
-	return httpsign.NewVerifyConfig().SetVerifyCreated(false).SetRejectExpired(false)
-}
-
-func newVerifier(raw any, curve string) (*httpsign.Verifier, error) {
-	config := mathematicsOnly()
-	switch public := raw.(type) {
-	case ed25519.PublicKey:
-		return httpsign.NewEd25519Verifier(public, config, httpsign.Fields{})
-	case *ecdsa.PublicKey:
-		if curve == "P-384" {
-			return httpsign.NewP384Verifier(*public, config, httpsign.Fields{})
-		}
-		return httpsign.NewP256Verifier(*public, config, httpsign.Fields{})
-	default:
-		return nil, errors.New("it is published with its private part, so anyone can sign with it")
+	switch raw.(type) {
+	case ed25519.PublicKey, *ecdsa.PublicKey:
+		k.Algorithm, k.JWK, k.raw, k.jose = curve.algorithm, string(document), raw, curve.jose
+		return nil
 	}
+	return errors.New("it is published with its private part, so anyone can sign with it")
 }
 
-// VerifyRequest checks the mathematics of one signature, and nothing else. The
-// request's URL is absolute.
+// VerifyRequest checks the mathematics of one signature, and nothing else.
 func (k PublicKey) VerifyRequest(label string, request *http.Request) error {
-	if err := checkQuery(request.URL); err != nil {
-		return err
-	}
-	return httpsign.VerifyRequest(label, *k.verifier, request)
+	return k.verifyMessage(label, ofRequest(request))
 }
 
 // VerifyResponse is VerifyRequest for a response.
 func (k PublicKey) VerifyResponse(label string, response *http.Response) error {
-	return httpsign.VerifyResponse(label, *k.verifier, response, nil)
+	return k.verifyMessage(label, Message{Status: response.StatusCode, Header: response.Header})
+}
+
+func (k PublicKey) verifyMessage(label string, message Message) error {
+	inputs, inputErr := httpsfv.UnmarshalDictionary(message.Header.Values("Signature-Input"))
+	values, valueErr := httpsfv.UnmarshalDictionary(message.Header.Values("Signature"))
+	if err := errors.Join(inputErr, valueErr); err != nil {
+		return err
+	}
+	member, _ := inputs.Get(label)
+	input, found := member.(httpsfv.InnerList)
+	if !found {
+		return fmt.Errorf("the message has no signature %s", label)
+	}
+	base, err := message.Base(input)
+	if err != nil {
+		return err
+	}
+	return k.Verify(base, BytesOf(values, label))
 }

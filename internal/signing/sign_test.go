@@ -8,7 +8,6 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/json/v2"
-	"errors"
 	"fmt"
 	"maps"
 	"math/big"
@@ -132,9 +131,10 @@ func TestWhatCannotBeSignedGetsNoSignatureHeader(t *testing.T) {
 	}
 }
 
-func TestAQueryThatCannotBeSignedIsNotQuoted(t *testing.T) {
-	request := must(http.NewRequest(http.MethodPost, "https://agent.test/hook?token=secret;v=1", nil))
-	if err := newKey().SignRequest(request, nil); !errors.Is(err, signing.ErrQuery) || strings.Contains(err.Error(), "secret") {
-		t.Errorf("got %v", err)
+func TestAQueryIsSignedAsItStands(t *testing.T) {
+	key, request := newKey(), must(http.NewRequest(http.MethodPost, "https://agent.test?token=10%;v=1", nil))
+	if err := key.SignRequest(request, nil); err != nil {
+		t.Fatal(err)
 	}
+	wantSigned(t, key, request.Header, "@method", "POST", "@authority", "agent.test", "@path", "/", "@query", "?token=10%;v=1")
 }

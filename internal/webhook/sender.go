@@ -13,7 +13,6 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/dunglas/httpsfv"
@@ -121,10 +120,8 @@ func (s *Sender) post(ctx context.Context, address string, dialect protocol.Dial
 	if err != nil {
 		return 0, fmt.Errorf("%w: %w", outbound.ErrForbidden, err)
 	}
-	// httpsign will not sign a query with a bare semicolon.
-	target.RawQuery = strings.ReplaceAll(target.RawQuery, ";", "%3B")
 	// Its own error would quote the query, which may hold the platform's secret.
-	if _, err := url.ParseQuery(target.RawQuery); err != nil {
+	if _, err := url.QueryUnescape(target.RawQuery); err != nil {
 		return 0, errors.New("the query of the webhook URL is malformed")
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
