@@ -24,7 +24,7 @@ require (
 	github.com/k3a/html2text v1.5.1
 	github.com/lestrrat-go/jwx/v4 v4.7.1
 	github.com/makiuchi-d/gozxing v0.1.1
-	github.com/modelcontextprotocol/go-sdk v1.8.0
+	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/ncruces/go-strftime v1.1.0
 	github.com/pressly/goose/v3 v3.30.2
 	github.com/prometheus/client_golang v1.24.1
