@@ -25,15 +25,17 @@ type part struct {
 }
 
 var parts = []part{
-	{"requests", measureRequests}, {"baskets", measureBaskets}, {"payments", measurePayments}, {"postgres", measurePostgres},
+	{"requests", measureRequests}, {"payments", measurePayments}, {"postgres", measurePostgres},
 	{"stored", measureStored}, {"tenants", measureTenants}, {"soak", measureSoak},
+	// This comes last, since its products swell the shop's home page.
+	{"baskets", measureBaskets},
 }
 
 type options struct {
 	rounds, requests, clients int
 	stored, tenants           int
 	soak                      time.Duration
-	caddy, profiles           string
+	caddy, profiles, only     string
 }
 
 func main() {
@@ -45,7 +47,8 @@ func main() {
 	flag.IntVar(&o.tenants, "tenants", 10_000, "how many `tenants` the provider has")
 	flag.DurationVar(&o.soak, "soak", 10*time.Minute, "how long the soak lasts")
 	flag.StringVar(&o.caddy, "caddy", "", "the `binary` to measure (default: build ./cmd/caddy)")
-	flag.StringVar(&o.profiles, "profiles", "", "write profiles of the CPU and the allocations of each kind of work into this `folder`")
+	flag.StringVar(&o.profiles, "profiles", "", "write profiles of the CPU, the allocations and the heap of each kind of work into this `folder`")
+	flag.StringVar(&o.only, "only", "", "beside a table's first row, measure only the work whose name has this `text`")
 	flag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "Usage: go run ./bench [flags] [PART...]\nThe parts, all by default: %s\n", strings.Join(partNames(), ", "))
 		flag.PrintDefaults()

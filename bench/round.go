@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -107,6 +108,11 @@ func (e *exchange) send() error {
 // compare alternates between kinds of work, after a round of each to warm up. It prints
 // their medians, and that of each round's CPU over the first kind's in the same round.
 func (l *lab) compare(works ...work) error {
+	chosen := slices.DeleteFunc(slices.Clone(works[1:]), func(w work) bool { return !strings.Contains(w.name, l.only) })
+	if len(chosen) == 0 {
+		return nil
+	}
+	works = append(works[:1:1], chosen...)
 	rounds := make([][]cost, len(works))
 	for round := range 1 + l.rounds {
 		for i, w := range works {
@@ -144,11 +150,11 @@ var notPlain = regexp.MustCompile(`[^A-Za-z0-9]+`)
 
 // profile has rounds of its own, since profiling costs CPU.
 func (l *lab) profile(w work) error {
-	kinds := map[string]string{"profile": ".cpu", "allocs": ".allocs"}
+	kinds := map[string]string{"profile?seconds=10": ".cpu", "allocs?seconds=10": ".allocs", "heap": ".heap"}
 	taken := make(chan error, len(kinds))
 	for kind, suffix := range kinds {
 		go func() {
-			profile, err := fetch("http://"+w.server.admin+"/debug/pprof/"+kind+"?seconds=10", nil)
+			profile, err := fetch("http://"+w.server.admin+"/debug/pprof/"+kind, nil)
 			taken <- cmp.Or(err, os.MkdirAll(l.profiles, 0o755), os.WriteFile(filepath.Join(l.profiles, notPlain.ReplaceAllString(w.name, "-")+suffix), profile, 0o644))
 		}()
 	}
@@ -157,7 +163,7 @@ func (l *lab) profile(w work) error {
 			return err
 		}
 	}
-	return cmp.Or(<-taken, <-taken)
+	return cmp.Or(<-taken, <-taken, <-taken)
 }
 
 func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
