@@ -17,7 +17,7 @@ func Agree(offers protocol.Offers, platform *Profile) (protocol.Agreement, error
 			"Protocol version %s is not supported. This business supports %s.",
 			platform.version, strings.Join(slices.Sorted(maps.Keys(offers)), ", "))
 	}
-	agreement := protocol.Agreement{Dialect: offer.Dialect, Version: offer.Version}
+	agreement := protocol.Agreement{Dialect: offer.Dialect, Version: offer.Version, Capabilities: make([]protocol.Capability, 0, len(offer.Capabilities))}
 	for _, capability := range offer.Capabilities {
 		theirs, mutual := latestMutual(capability.Versions, platform.capabilities[offer.Dialect.WireName(capability.Name)])
 		if !mutual {

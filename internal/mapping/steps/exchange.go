@@ -59,5 +59,6 @@ func (r *run) exchange(ctx context.Context, step *step, session *session, variab
 			cookies.set(cookie, now)
 		}
 	}
-	return reply, step.judge(reply, reply.addTo(variables)), nil
+	reply.show(variables)
+	return reply, step.judge(reply, reply.variables), nil
 }

@@ -34,9 +34,7 @@ func (r *run) pages(ctx context.Context, step *step, variables expression.Variab
 		}
 		read, err := r.page(ctx, step, variables, r.at)
 		r.turned, r.following = true, read.following
-		members := read.members()
-		members["items"] = read.items
-		return members, err
+		return merged(read.members, map[string]any{"items": read.items}), err
 	}
 	items := []any{}
 	for at := new(bookmark); at != nil; {
@@ -77,7 +75,7 @@ func (r *run) page(ctx context.Context, step *step, variables expression.Variabl
 		}
 		return read, err
 	}
-	variables = read.addTo(variables)
+	variables = merged(variables, read.members)
 	if read.items, err = expression.As(p.items, variables, value.List); err != nil {
 		return read, err
 	}

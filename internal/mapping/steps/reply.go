@@ -35,6 +35,9 @@ type reply struct {
 	fault   fault
 	// unreadable tells why the body is not in the step's format.
 	unreadable error
+	// members is the reply as a value of replyType, and variables has them beside the step's own.
+	members   map[string]any
+	variables expression.Variables
 }
 
 func isXML(format string) bool { return format == "xml" || format == "soap" }
@@ -97,19 +100,22 @@ func readForm(content []byte, header http.Header, charset charset) (any, error) 
 	return value.FromForm(fields), nil
 }
 
-// members is the reply as a value of replyType.
-func (r reply) members() map[string]any {
+// show makes the reply known to expressions, which also have the given variables.
+func (r *reply) show(variables expression.Variables) {
 	cookies := map[string]any{}
 	for _, cookie := range r.cookies {
 		cookies[cookie.Name] = cookie.Value
 	}
-	return map[string]any{"status": r.Status, "headers": value.FromHeader(r.Header), "cookies": cookies, "body": r.body}
+	r.members = map[string]any{"status": r.Status, "headers": value.FromHeader(r.Header), "cookies": cookies, "body": r.body}
+	r.variables = merged(variables, r.members)
 }
 
-func (r reply) addTo(variables expression.Variables) expression.Variables {
-	variables = maps.Clone(variables)
-	maps.Copy(variables, r.members())
-	return variables
+// merged makes the map once, at its full size.
+func merged(first, second map[string]any) expression.Variables {
+	both := make(expression.Variables, len(first)+len(second))
+	maps.Copy(both, first)
+	maps.Copy(both, second)
+	return both
 }
 
 // member reads down a path of objects, and is nil where the path ends.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -52,9 +51,9 @@ func (r *run) all(ctx context.Context, variables expression.Variables, state ada
 		return Result{}, commerce.Fail(commerce.Misconfigured, err)
 	}
 	results := map[string]any{}
-	r.variables = r.api.settings.With("steps", results).With("kept", r.memory.kept)
-	// These come last, since an operation may know more of the gateway than all do.
-	maps.Copy(r.variables, variables)
+	// The operation's come last, since it may know more of the gateway than all do.
+	r.variables = merged(r.api.settings, variables)
+	r.variables["steps"], r.variables["kept"] = results, r.memory.kept
 	for _, step := range r.steps {
 		if results[step.name], err = r.repeat(ctx, step); err != nil {
 			// A cart that was opened is worth having even so. If it cannot be
@@ -126,7 +125,7 @@ func (r *run) read(ctx context.Context, step *step, variables expression.Variabl
 		return r.pages(ctx, step, variables)
 	}
 	reply, err := r.once(ctx, step, variables)
-	return reply.members(), err
+	return reply.members, err
 }
 
 func (r *run) once(ctx context.Context, step *step, variables expression.Variables) (reply, error) {
@@ -162,7 +161,7 @@ func (r *run) once(ctx context.Context, step *step, variables expression.Variabl
 	}
 	if verdict.outcome == note {
 		r.problems = append(r.problems, verdict.problem)
-	} else if err := r.capture(step, reply.addTo(variables)); err != nil {
+	} else if err := r.capture(step, reply.variables); err != nil {
 		return reply, err
 	}
 	return reply, r.saveAround(ctx, step)
