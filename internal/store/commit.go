@@ -46,11 +46,16 @@ func (s *Shop) Commit(ctx context.Context, c *Checkout, commit Commit) error {
 	if needsJob {
 		jobAt = dueAt
 	}
-	err := s.db.write(ctx, func(tx *sql.Tx) error {
+	// This is done while others may be writing.
+	document, err := encode(c.document())
+	if err != nil {
+		return err
+	}
+	err = s.db.write(ctx, func(tx *sql.Tx) error {
 		if err := s.holdTenant(ctx, tx, c, commit.Admit != nil); err != nil {
 			return err
 		}
-		if err := s.writeCheckout(ctx, tx, c, jobAt, toMillis(commit.LeaseUntil)); err != nil {
+		if err := s.writeCheckout(ctx, tx, c, document, jobAt, toMillis(commit.LeaseUntil)); err != nil {
 			return err
 		}
 		if err := s.writeBeside(ctx, tx, c, commit); err != nil || !needsJob {
@@ -71,11 +76,7 @@ func (s *Shop) Commit(ctx context.Context, c *Checkout, commit Commit) error {
 	return nil
 }
 
-func (s *Shop) writeCheckout(ctx context.Context, tx *sql.Tx, c *Checkout, jobAt, leaseUntil millis) error {
-	document, err := encode(c.document())
-	if err != nil {
-		return err
-	}
+func (s *Shop) writeCheckout(ctx context.Context, tx *sql.Tx, c *Checkout, document string, jobAt, leaseUntil millis) error {
 	var orderID *string
 	if c.Order != nil {
 		orderID = &c.Order.ID

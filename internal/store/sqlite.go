@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -47,7 +48,11 @@ func openSQLite(ctx context.Context, path string) (*backend, error) {
 }
 
 func fileURL(path string) string {
-	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(5000)"
+	// Without its own two slashes, those of a Windows share would start an authority.
+	if path = filepath.ToSlash(path); strings.HasPrefix(path, "//") {
+		path = "//" + path
+	}
+	return "file:" + (&url.URL{Path: path}).EscapedPath() + "?_pragma=busy_timeout(5000)"
 }
 
 // peek reads a file that another process may have. It takes no lock of ours.
