@@ -2,9 +2,7 @@ package adaptertest
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -30,9 +28,7 @@ func (t *trial) keepsQuiet(where, text string) {
 }
 
 func (t *trial) secrets() []string {
-	t.wire.mu.Lock()
-	defer t.wire.mu.Unlock()
-	return slices.AppendSeq(slices.Clone(t.Secrets), maps.Keys(t.wire.credentials))
+	return append(t.wire.Credentials(), t.Secrets...)
 }
 
 func (t *trial) holdsNone(where, text, what string, values []string) {
@@ -47,7 +43,7 @@ func checkDiscretion(t *trial) {
 	for _, operation := range t.operations() {
 		for _, status := range []int{http.StatusBadRequest, http.StatusInternalServerError} {
 			t.during = fmt.Sprintf("%s, when an HTTP %d quotes the request: ", operation.name, status)
-			if struck, err := t.under(always(hosttest.Echo(status)), operation.run); struck && err == nil && status >= 500 {
+			if struck, err := t.under(hosttest.Always(hosttest.Echo(status)), operation.run); struck && err == nil && status >= 500 {
 				t.complain("the call succeeds")
 			}
 		}

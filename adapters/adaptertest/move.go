@@ -3,6 +3,8 @@ package adaptertest
 import (
 	"context"
 
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
+
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
 )
@@ -66,7 +68,7 @@ func (t *trial) checkMoveInterrupted(m move) {
 	for _, how := range []interruption{lostReply, notSent, blockedReply} {
 		t.eachRequest(m.operation, how, func(n int) bool {
 			stock, s := t.stock(), t.placedSale()
-			struck, err := t.under(onlyAt(n, how.strike), m.call(t, s))
+			struck, err := t.under(hosttest.OnlyAt(n, how.strike), m.call(t, s))
 			if err != nil {
 				order, _ := t.read(s)
 				kind := commerce.FailureOf(err).Kind
@@ -104,7 +106,7 @@ func checkRecordRefund(t *trial) {
 	t.eachRequest(adapters.OpRecordRefund, lostReply, func(n int) bool {
 		refunds, refund := t.gauge("the number of refunds", count), newRefund()
 		record := func(ctx context.Context) error { return t.shop.RefundRecorder.RecordRefund(ctx, s.Purchase, refund) }
-		struck, err := t.under(onlyAt(n, lostReply.strike), record)
+		struck, err := t.under(hosttest.OnlyAt(n, lostReply.strike), record)
 		if err != nil && commerce.FailureOf(err).Kind == commerce.Refused {
 			t.complain("the failure is a refusal: %v", err)
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
+
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
 )
@@ -25,7 +27,7 @@ func checkAddNote(t *trial) {
 	t.eachRequest(adapters.OpAddNote, lostReply, func(n int) bool {
 		note := newNote()
 		add := func(ctx context.Context) error { return t.shop.NoteAdder.AddNote(ctx, s.Purchase, note) }
-		struck, err := t.under(onlyAt(n, lostReply.strike), add)
+		struck, err := t.under(hosttest.OnlyAt(n, lostReply.strike), add)
 		if err != nil && commerce.FailureOf(err).Kind == commerce.Refused {
 			t.complain("the failure is a refusal: %v", err)
 		}

@@ -103,7 +103,7 @@ func checkOutages(t *trial) {
 	for _, operation := range t.operations() {
 		for _, outage := range outages {
 			t.during = fmt.Sprintf("%s, when %s: ", operation.name, outage.name)
-			struck, err := t.under(always(outage.strike), operation.run)
+			struck, err := t.under(hosttest.Always(outage.strike), operation.run)
 			switch {
 			case !struck:
 			case err == nil:
@@ -122,15 +122,7 @@ func checkDeadlines(t *trial) {
 	for _, operation := range t.operations() {
 		t.during = fmt.Sprintf("%s, when its context ends: ", operation.name)
 		var ignored atomic.Bool
-		struck, err := t.under(always(func(request *http.Request, network http.RoundTripper) (*http.Response, error) {
-			response, err := giveUp(request, network)
-			select {
-			case <-request.Context().Done():
-			case <-time.After(min(t.Timeout, 5*time.Second)):
-				ignored.Store(true)
-			}
-			return response, err
-		}), operation.run)
+		struck, err := t.under(hosttest.Always(hosttest.GiveUpAndWatch(min(t.Timeout, 5*time.Second), &ignored)), operation.run)
 		switch {
 		case ignored.Load():
 			t.Fatalf("%sthe request goes on", t.during)

@@ -70,8 +70,8 @@ var (
 		blockedReply,
 		{name: "the shop carries it out and a proxy answers 429", strike: hosttest.AfterEffect(hosttest.Page(http.StatusTooManyRequests, "Too Many Requests"))},
 		{name: "the shop carries it out and a proxy answers 504", strike: hosttest.AfterEffect(hosttest.Page(http.StatusGatewayTimeout, "Gateway Timeout"))},
-		{name: "the shop carries it out as the deadline passes", strike: hosttest.AfterEffect(giveUp)},
-		{name: "the shop carries it out as the gateway dies", strike: hosttest.AfterEffect(giveUp), fatal: true},
+		{name: "the shop carries it out as the deadline passes", strike: hosttest.AfterEffect(hosttest.GiveUp)},
+		{name: "the shop carries it out as the gateway dies", strike: hosttest.AfterEffect(hosttest.GiveUp), fatal: true},
 	}
 )
 
@@ -104,7 +104,7 @@ func (t *trial) interruptPlace(n int, how interruption) bool {
 	orders, s := t.orders(), t.newSale(t.Item)
 	defer t.release(s)
 	var onDisk adapters.State
-	struck, err := t.under(onlyAt(n, func(request *http.Request, network http.RoundTripper) (*http.Response, error) {
+	struck, err := t.under(hosttest.OnlyAt(n, func(request *http.Request, network http.RoundTripper) (*http.Response, error) {
 		onDisk = s.copy().State
 		return how.strike(request, network)
 	}), t.placing(s, new(commerce.ShopOrder)))
@@ -160,7 +160,7 @@ func checkPlaceUnsaved(t *trial) {
 	s.State = fullDisk{state, func() {
 		if !stopped {
 			stopped = true
-			t.wire.follow(always(hosttest.Unreachable))
+			t.wire.Follow(hosttest.Always(hosttest.Unreachable))
 		}
 	}}
 	struck, err := t.under(nil, t.placing(s, new(commerce.ShopOrder)))

@@ -1,8 +1,9 @@
 package adaptertest
 
 import (
-	"slices"
 	"testing"
+
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 )
 
 type check struct {
@@ -50,17 +51,12 @@ func Run(t *testing.T, subject Subject) {
 	if subject.New == nil || subject.Item == "" {
 		t.Fatal("adaptertest: the subject needs New and Item")
 	}
-	for name := range subject.Except {
-		if !slices.ContainsFunc(checks, func(c check) bool { return c.name == name }) {
-			t.Fatalf("adaptertest: Except names %q, which is no check", name)
-		}
-	}
+	hosttest.RunChecks(t, names(), subject.Except, func(t *testing.T, i int) { checks[i].run(newTrial(t, subject)) })
+}
+
+func names() (all []string) {
 	for _, c := range checks {
-		t.Run(c.name, func(t *testing.T) {
-			if reason, excepted := subject.Except[c.name]; excepted {
-				t.Skip(reason)
-			}
-			c.run(newTrial(t, subject))
-		})
+		all = append(all, c.name)
 	}
+	return all
 }

@@ -31,7 +31,7 @@ func checkOrigin(t *trial) {
 	t.restart()
 	var carried atomic.Bool
 	// A token service is sent no such header, so requests get through until one has it.
-	struck, _ := t.under(always(func(request *http.Request, network http.RoundTripper) (*http.Response, error) {
+	struck, _ := t.under(hosttest.Always(func(request *http.Request, network http.RoundTripper) (*http.Response, error) {
 		if request.Header.Get(name) == "" {
 			return network.RoundTrip(request)
 		}

@@ -3,8 +3,6 @@ package adaptertest
 import (
 	"cmp"
 	"context"
-	"log/slog"
-	"net/http"
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
@@ -12,36 +10,26 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 )
 
-// reporter is the part of testing.T that checks use, so that they can be tested.
-type reporter interface {
-	Helper()
-	Errorf(format string, args ...any)
-	Fatalf(format string, args ...any)
-	Skipf(format string, args ...any)
-	Cleanup(func())
-}
-
 // trial is one check of one subject.
 type trial struct {
-	reporter
+	hosttest.Reporter
 	Subject
 	shop adapters.Abilities
-	wire *wire
-	log  hosttest.LogBook
+	wire hosttest.Wire
 	// during says, in a complaint, what the suite was doing to the adapter.
 	during string
 }
 
-func newTrial(r reporter, subject Subject) *trial {
+func newTrial(r hosttest.Reporter, subject Subject) *trial {
 	subject.Buyer = cmp.Or(subject.Buyer, &defaultBuyer)
 	subject.Address = cmp.Or(subject.Address, &defaultAddress)
 	subject.Host = cmp.Or(subject.Host, new(host.System()))
 	subject.MaxPages = cmp.Or(subject.MaxPages, 100)
 	subject.Timeout = cmp.Or(subject.Timeout, 30*time.Second)
-	t := &trial{reporter: r, Subject: subject, wire: &wire{}}
+	t := &trial{Reporter: r, Subject: subject}
 	r.Cleanup(func() {
-		t.keepsQuiet("the log", t.log.String())
-		if t.wire.overlapped {
+		t.keepsQuiet("the log", t.wire.Log.String())
+		if t.wire.Overlapped() {
 			t.Errorf("a call made several requests at once, which gets past the gateway's cap on calls")
 		}
 	})
@@ -51,32 +39,30 @@ func newTrial(r reporter, subject Subject) *trial {
 
 // restart replaces the adapter with one that remembers nothing.
 func (t *trial) restart() {
-	h := *t.Host
-	h.Logger = slog.New(slog.NewTextHandler(&t.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	h.Intercept = func(network http.RoundTripper) http.RoundTripper {
-		if t.Host.Intercept != nil {
-			network = t.Host.Intercept(network)
-		}
-		return t.wire.before(network)
-	}
-	shop, err := t.New(h)
+	shop, err := t.New(t.wire.Lend(*t.Host))
 	t.must("making the adapter", err)
 	t.shop = adapters.AbilitiesOf(shop)
 }
 
-// callKey holds, in a call's context, the call.
-type callKey struct{}
-
 // call runs a method of the adapter as the gateway would.
 func (t *trial) call(method func(context.Context) error) error {
 	t.Helper()
-	ctx, giveUp := context.WithTimeout(context.Background(), t.Timeout)
-	defer giveUp()
-	err := method(context.WithValue(ctx, callKey{}, &call{giveUp: giveUp}))
+	ctx, end := hosttest.NewCall(t.Timeout)
+	defer end()
+	err := method(ctx)
 	if err != nil {
 		t.judgeWording(err)
 	}
 	return err
+}
+
+// under makes a call while the network follows the plan, and reports whether any
+// request met a fault.
+func (t *trial) under(plan hosttest.Plan, method func(context.Context) error) (struck bool, err error) {
+	t.Helper()
+	t.wire.Follow(plan)
+	err = t.call(method)
+	return t.wire.Follow(nil), err
 }
 
 func (t *trial) complain(format string, args ...any) {

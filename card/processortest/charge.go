@@ -10,7 +10,7 @@ import (
 
 func checkDescription(t *trial) {
 	account, handler := t.processor.Account(), t.processor.Handler()
-	if t.wire.plan(fault{}, 0, 0) > 0 {
+	if t.wire.Sent() > 0 {
 		t.complain("making and describing the processor calls the PSP")
 	}
 	t.keepsQuiet("the account", account.ID)

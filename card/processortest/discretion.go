@@ -1,28 +1,10 @@
 package processortest
 
 import (
-	"net/url"
 	"strings"
-	"sync"
+
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 )
-
-// logBook is all that the processor has logged.
-type logBook struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (l *logBook) Write(line []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(line)
-}
-
-func (l *logBook) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.String()
-}
 
 // keepsQuiet does not quote the text: test logs are often public.
 func (t *trial) keepsQuiet(where, text string) {
@@ -36,10 +18,6 @@ func (t *trial) keepsQuiet(where, text string) {
 }
 
 func holdsAny(text string, values ...string) bool {
-	for _, value := range values {
-		if value != "" && (strings.Contains(text, value) || strings.Contains(text, url.QueryEscape(value))) {
-			return true
-		}
-	}
-	return false
+	_, found := hosttest.FindLeak(text, values)
+	return found
 }

@@ -7,12 +7,7 @@ import (
 )
 
 // Names lists the checks.
-func Names() (names []string) {
-	for _, c := range checks {
-		names = append(names, c.name)
-	}
-	return names
-}
+func Names() []string { return names() }
 
 // Verdict makes one check, and returns what it complains of and whether it was skipped.
 func Verdict(name string, subject Subject) (complaints []string, skipped bool) {

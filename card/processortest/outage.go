@@ -27,14 +27,14 @@ func checkOutages(t *trial) {
 
 	for _, outage := range outages[:len(outages)-len(losses)] {
 		t.during = "when " + outage.name + ": "
-		t.wire.plan(outage, 1, 2*mostRequests)
+		t.wire.Follow(outage.between(1, 2*mostRequests))
 		if _, err := t.newPurchase(Approved).create(); err == nil || failsAs(err, commerce.Refused) {
 			t.complain("charging gives %v, want a failure that does not blame the card", err)
 		}
 		if _, err := call(t, t.processor.Refund, p.newRefund(paid, part)); err == nil || failsAs(err, commerce.Refused) {
 			t.complain("refunding gives %v, want a failure that leaves it to be tried again", err)
 		}
-		t.wire.plan(fault{}, 0, 0)
+		t.wire.Follow(nil)
 	}
 
 	// Whatever a rejection is taken for, its words are judged by call.

@@ -5,45 +5,35 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
-	"log/slog"
-	"net/http"
 	"slices"
 	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 
 	"github.com/caddybcp/caddy-bcp/card"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
 )
 
-// reporter is the part of testing.T that checks use, so that they can be tested.
-type reporter interface {
-	Helper()
-	Errorf(format string, args ...any)
-	Fatalf(format string, args ...any)
-	Skipf(format string, args ...any)
-	Cleanup(func())
-}
-
 // trial is one check of one subject.
 type trial struct {
-	reporter
+	hosttest.Reporter
 	Subject
 	processor card.Processor
-	wire      wire
-	log       logBook
+	wire      hosttest.Wire
 	// during says, in a complaint, what the suite was doing to the processor.
 	during string
 	// captured and refunded are the books as the latest purchase found them.
 	captured, refunded commerce.Money
 }
 
-func newTrial(r reporter, subject Subject) *trial {
+func newTrial(r hosttest.Reporter, subject Subject) *trial {
 	subject.Host = cmp.Or(subject.Host, new(host.System()))
 	subject.Secrets = slices.Clone(subject.Secrets)
-	t := &trial{reporter: r, Subject: subject}
+	t := &trial{Reporter: r, Subject: subject}
 	r.Cleanup(func() {
 		t.during = ""
-		t.keepsQuiet("the log", t.log.String())
+		t.keepsQuiet("the log", t.wire.Log.String())
 	})
 	t.restart()
 	return t
@@ -52,24 +42,16 @@ func newTrial(r reporter, subject Subject) *trial {
 // restart replaces the processor with one that remembers nothing.
 func (t *trial) restart() {
 	t.Helper()
-	h := *t.Host
-	h.Logger = slog.New(slog.NewTextHandler(&t.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	h.Intercept = func(network http.RoundTripper) http.RoundTripper {
-		if t.Host.Intercept != nil {
-			network = t.Host.Intercept(network)
-		}
-		return t.wire.before(network)
-	}
 	var err error
-	t.processor, err = t.New(h)
+	t.processor, err = t.New(t.wire.Lend(*t.Host))
 	t.must("making the processor", err)
 }
 
 // call runs a method of the processor as the gateway would.
 func call[In, Out any](t *trial, method func(context.Context, In) (Out, error), in In) (Out, error) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-	defer cancel()
+	ctx, end := hosttest.NewCall(30 * time.Second)
+	defer end()
 	out, err := method(ctx, in)
 	if err != nil {
 		t.keepsQuiet("an error", err.Error())

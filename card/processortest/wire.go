@@ -3,50 +3,27 @@ package processortest
 import (
 	"bytes"
 	"encoding/json/v2"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptrace"
-	"sync"
 
-	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 )
 
 // fault stands in for the network.
 type fault struct {
 	name   string
-	strike func(request *http.Request, network http.RoundTripper) (*http.Response, error)
+	strike hosttest.Fault
 }
 
-// wire sees every request of the processor.
-type wire struct {
-	mu sync.Mutex
-	// fault strikes the requests numbered from first to last.
-	fault             fault
-	first, last, sent int
-}
-
-func (w *wire) before(network http.RoundTripper) http.RoundTripper {
-	return host.RoundTripperFunc(func(request *http.Request) (*http.Response, error) {
-		w.mu.Lock()
-		w.sent++
-		fault, struck := w.fault, w.first <= w.sent && w.sent <= w.last
-		w.mu.Unlock()
-		if struck {
-			return fault.strike(request, network)
+// between strikes the requests numbered from first to last.
+func (f fault) between(first, last int) hosttest.Plan {
+	return func(n int) hosttest.Fault {
+		if n < first || n > last {
+			return nil
 		}
-		return network.RoundTrip(request)
-	})
-}
-
-// plan replaces the fault, and returns how many requests were sent under the last one.
-func (w *wire) plan(f fault, first, last int) (sent int) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	sent = w.sent
-	w.fault, w.first, w.last, w.sent = f, first, last, 0
-	return sent
+		return f.strike
+	}
 }
 
 // mostRequests is more than any one call has reason to make.
@@ -66,10 +43,10 @@ func (t *trial) interrupt(faults []fault, scenario func(under func(call func()))
 				}
 				t.during = fmt.Sprintf("at request %d%s, when %s: ", n, onwards, f.name)
 				scenario(func(call func()) {
-					t.wire.plan(f, n, last)
+					t.wire.Follow(f.between(n, last))
 					call()
 					// A call that fails may stop early, so only one that was spared shows the end.
-					if sent = t.wire.plan(fault{}, 0, 0); sent >= n {
+					if sent = t.wire.Sent(); t.wire.Follow(nil) {
 						sent = n + 1
 					}
 					t.restart()
@@ -81,17 +58,10 @@ func (t *trial) interrupt(faults []fault, scenario func(under func(call func()))
 }
 
 var (
-	unreachable = fault{"the PSP is unreachable", func(*http.Request, http.RoundTripper) (*http.Response, error) {
-		return nil, errors.New("connection refused")
-	}}
-	requestLost = fault{"the request is lost", func(request *http.Request, _ http.RoundTripper) (*http.Response, error) {
-		if trace := httptrace.ContextClientTrace(request.Context()); trace != nil && trace.GotConn != nil {
-			trace.GotConn(httptrace.GotConnInfo{})
-		}
-		return nil, io.ErrUnexpectedEOF
-	}}
-	replyLost = afterEffect(fault{"the reply is lost", requestLost.strike})
-	losses    = []fault{
+	unreachable = fault{"the PSP is unreachable", hosttest.Unreachable}
+	requestLost = fault{"the request is lost", hosttest.HangUp}
+	replyLost   = afterEffect(fault{"the reply is lost", requestLost.strike})
+	losses      = []fault{
 		unreachable, requestLost, replyLost,
 		afterEffect(answers(http.StatusGatewayTimeout, "<html>Gateway Timeout</html>")),
 		afterEffect(answers(http.StatusForbidden, "<html>Blocked</html>")),
@@ -101,14 +71,7 @@ var (
 
 // afterEffect lets the PSP act on the request before the fault strikes.
 func afterEffect(f fault) fault {
-	return fault{"the PSP acts and " + f.name, func(request *http.Request, network http.RoundTripper) (*http.Response, error) {
-		response, err := network.RoundTrip(request)
-		if err != nil {
-			return nil, err
-		}
-		response.Body.Close()
-		return f.strike(request, network)
-	}}
+	return fault{"the PSP acts and " + f.name, hosttest.AfterEffect(f.strike)}
 }
 
 func answers(status int, body string) fault {

@@ -1,5 +1,5 @@
-// Package hosttest has what the contract suites put behind a host: faults that
-// stand in for the network, and a log that can be searched for leaks.
+// Package hosttest has what the three contract suites share: a wire behind the host, faults
+// that stand in for the network on it, and a log that can be searched for leaks.
 package hosttest
 
 import (
@@ -25,8 +25,8 @@ func Unreachable(*http.Request, http.RoundTripper) (*http.Response, error) {
 	return nil, errors.New("connection refused")
 }
 
-// Connect tells the client that there is a connection, as the network would.
-func Connect(request *http.Request) {
+// connect tells the client that there is a connection, as the network would.
+func connect(request *http.Request) {
 	if trace := httptrace.ContextClientTrace(request.Context()); trace != nil && trace.GotConn != nil {
 		trace.GotConn(httptrace.GotConnInfo{})
 	}
@@ -47,14 +47,14 @@ func AfterEffect(then Fault) Fault {
 
 // HangUp closes the connection without a reply.
 func HangUp(request *http.Request, _ http.RoundTripper) (*http.Response, error) {
-	Connect(request)
+	connect(request)
 	return nil, io.ErrUnexpectedEOF
 }
 
 // Answer replies in the place of the server.
 func Answer(status int, contentType, body string) Fault {
 	return func(request *http.Request, _ http.RoundTripper) (*http.Response, error) {
-		Connect(request)
+		connect(request)
 		header := http.Header{"Content-Type": {contentType}}
 		if status == http.StatusTooManyRequests {
 			header.Set("Retry-After", fmt.Sprint(RetryAfter.Seconds()))

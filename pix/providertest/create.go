@@ -18,12 +18,12 @@ func checkAccount(t *trial) {
 		t.complain("the account has no ID")
 	}
 	t.keepsQuiet("the account's ID", first.ID)
-	t.wire.follow(always(hosttest.Unreachable))
+	t.wire.Follow(hosttest.Always(hosttest.Unreachable))
 	t.restart()
 	if again := t.provider.Account(); again != first {
 		t.complain("a restart changes the account from %+v to %+v", first, again)
 	}
-	if t.wire.follow(nil) {
+	if t.wire.Follow(nil) {
 		t.complain("making the provider, or its Account, calls the PSP")
 	}
 }

@@ -2,9 +2,7 @@ package providertest
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/internal/hosttest"
@@ -12,9 +10,7 @@ import (
 
 func (t *trial) keepsQuiet(where, text string) {
 	t.Helper()
-	t.wire.mu.Lock()
-	secrets := slices.AppendSeq(slices.Clone(t.Secrets), maps.Keys(t.wire.credentials))
-	t.wire.mu.Unlock()
+	secrets := append(t.wire.Credentials(), t.Secrets...)
 	if before, found := hosttest.FindLeak(text, secrets); found {
 		t.complain("%s holds a secret, after %q", where, before)
 	}
@@ -33,7 +29,7 @@ func checkDiscretion(t *trial) {
 				t.during = fmt.Sprintf("request %d of %s, when an HTTP %d quotes it: ", n, operation.name, status)
 				t.restart()
 				// Every call judges its error's wording.
-				met, _ := t.under(onlyAt(n, hosttest.Echo(status)), operation.run)
+				met, _ := t.under(hosttest.OnlyAt(n, hosttest.Echo(status)), operation.run)
 				struck = struck || met
 			}
 		}

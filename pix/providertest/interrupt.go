@@ -23,7 +23,7 @@ var interruptions = []struct {
 	{"its reply is lost", hosttest.AfterEffect(hosttest.HangUp)},
 	{"it takes effect and a proxy answers 504", hosttest.AfterEffect(hosttest.Page(http.StatusGatewayTimeout, "Gateway Timeout"))},
 	{"it takes effect and a firewall answers 403", hosttest.AfterEffect(hosttest.Page(http.StatusForbidden, "Access denied"))},
-	{"it takes effect and the deadline passes", hosttest.AfterEffect(giveUp)},
+	{"it takes effect and the deadline passes", hosttest.AfterEffect(hosttest.GiveUp)},
 }
 
 // interrupt plays a scene for each way to spoil each request of a call. The scene
@@ -39,7 +39,7 @@ func (t *trial) interrupt(name string, scene func(spoiled func(method) error)) {
 			scene(func(run method) (err error) {
 				t.Helper()
 				t.restart()
-				if struck, err = t.under(onlyAt(n, interruption.strike), run); !struck {
+				if struck, err = t.under(hosttest.OnlyAt(n, interruption.strike), run); !struck {
 					t.must("a call that met no fault", err)
 				}
 				if !struck && n == 1 {

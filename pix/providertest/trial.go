@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
-	"net/http"
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -14,32 +12,22 @@ import (
 	"github.com/caddybcp/caddy-bcp/pix"
 )
 
-// reporter is the part of testing.T that checks use, so that they can be tested.
-type reporter interface {
-	Helper()
-	Errorf(format string, args ...any)
-	Fatalf(format string, args ...any)
-	Skipf(format string, args ...any)
-	Cleanup(func())
-}
-
 // trial is one check of one subject.
 type trial struct {
-	reporter
+	hosttest.Reporter
 	Subject
 	provider pix.Provider
-	wire     wire
-	log      hosttest.LogBook
+	wire     hosttest.Wire
 	// during says, in a complaint, what the suite was doing to the provider.
 	during string
 }
 
-func newTrial(r reporter, subject Subject) *trial {
+func newTrial(r hosttest.Reporter, subject Subject) *trial {
 	subject.Host = new(*cmp.Or(subject.Host, new(host.System())))
 	subject.Host.WebhookURL = cmp.Or(subject.Host.WebhookURL, "https://loja.example.com/bcp/hooks/pix")
 	subject.Timeout = cmp.Or(subject.Timeout, 30*time.Second)
-	t := &trial{reporter: r, Subject: subject}
-	r.Cleanup(func() { t.keepsQuiet("the log", t.log.String()) })
+	t := &trial{Reporter: r, Subject: subject}
+	r.Cleanup(func() { t.keepsQuiet("the log", t.wire.Log.String()) })
 	t.restart()
 	return t
 }
@@ -47,16 +35,8 @@ func newTrial(r reporter, subject Subject) *trial {
 // restart replaces the provider with one that remembers nothing.
 func (t *trial) restart() {
 	t.Helper()
-	h := *t.Host
-	h.Logger = slog.New(slog.NewTextHandler(&t.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	h.Intercept = func(network http.RoundTripper) http.RoundTripper {
-		if t.Host.Intercept != nil {
-			network = t.Host.Intercept(network)
-		}
-		return t.wire.before(network)
-	}
 	var err error
-	t.provider, err = t.New(h)
+	t.provider, err = t.New(t.wire.Lend(*t.Host))
 	t.must("making the provider", err)
 }
 
@@ -66,9 +46,9 @@ type method func(context.Context) error
 // call runs a method as the gateway would, and judges the form of its error.
 func (t *trial) call(run method) error {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), t.Timeout)
-	defer cancel()
-	err := run(context.WithValue(ctx, cancelKey{}, cancel))
+	ctx, end := hosttest.NewCall(t.Timeout)
+	defer end()
+	err := run(ctx)
 	if err != nil {
 		t.keepsQuiet("an error", err.Error())
 		if _, ok := errors.AsType[*commerce.Failure](err); !ok {
@@ -89,6 +69,15 @@ func result[T any](t *trial, doing string, run func(context.Context) (T, error))
 }
 
 func errorOf[T any](_ T, err error) error { return err }
+
+// under makes a call while the network follows the plan, and reports whether any
+// request met a fault.
+func (t *trial) under(plan hosttest.Plan, run method) (struck bool, err error) {
+	t.Helper()
+	t.wire.Follow(plan)
+	err = t.call(run)
+	return t.wire.Follow(nil), err
+}
 
 func (t *trial) complain(format string, args ...any) {
 	t.Helper()

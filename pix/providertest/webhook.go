@@ -15,7 +15,7 @@ import (
 func checkNotification(t *trial) {
 	changed := func(notification psp.Notification) (names []string, err error) {
 		t.Helper()
-		struck, err := t.under(always(hosttest.Unreachable), func(context.Context) (err error) {
+		struck, err := t.under(hosttest.Always(hosttest.Unreachable), func(context.Context) (err error) {
 			names, err = t.provider.ChangedCharges(notification)
 			return err
 		})
@@ -116,7 +116,7 @@ func checkWebhookTaken(t *trial) {
 	}
 	for n, struck := 1, true; struck && n <= maxRequests; n++ {
 		t.restart()
-		struck, _ = t.under(onlyAt(n, hosttest.HangUp), t.registering(false))
+		struck, _ = t.under(hosttest.OnlyAt(n, hosttest.HangUp), t.registering(false))
 		expectKept()
 	}
 	err := t.call(t.registering(false))
