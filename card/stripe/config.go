@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"strings"
+
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 
 	"github.com/caddybcp/caddy-bcp/card"
 	"github.com/caddybcp/caddy-bcp/host"
@@ -37,41 +38,22 @@ type Config struct {
 // Validate does the checks that need no environment and no file. Values with a
 // reference in them are left for [New] to check. Each error names its setting.
 func (c Config) Validate() error {
-	return c.check(func(value string) bool {
-		return strings.Contains(value, "{env.") || strings.Contains(value, "{file.")
-	})
+	return c.check(rest.HasReference)
 }
 
-type setting struct {
-	name     string
-	value    *string
-	required bool
-	check    func(string) error
-}
-
-func (c *Config) settings() []setting {
-	return []setting{
-		{"account", &c.Account, true, form(`acct_`, "acct_")},
-		{"secret_key", &c.SecretKey, true, form(`[sr]k_(live|test)_`, "sk_live_, sk_test_, rk_live_ or rk_test_")},
-		{"publishable_key", &c.PublishableKey, c.Handler.Name == "", form(`pk_(live|test)_`, "pk_live_ or pk_test_")},
-		{"webhook_secret", &c.WebhookSecret, false, form(`whsec_`, "whsec_")},
-		{"base_url", &c.BaseURL, false, checkBaseURL},
+func (c *Config) settings() rest.Settings {
+	return rest.Settings{
+		{Name: "account", Value: &c.Account, Required: true, Check: form(`acct_`, "acct_")},
+		{Name: "secret_key", Value: &c.SecretKey, Required: true, Check: form(`[sr]k_(live|test)_`, "sk_live_, sk_test_, rk_live_ or rk_test_")},
+		{Name: "publishable_key", Value: &c.PublishableKey, Required: c.Handler.Name == "", Check: form(`pk_(live|test)_`, "pk_live_ or pk_test_")},
+		{Name: "webhook_secret", Value: &c.WebhookSecret, Check: form(`whsec_`, "whsec_")},
+		{Name: "base_url", Value: &c.BaseURL, Check: checkBaseURL},
 	}
 }
 
 func (c Config) check(isUnresolved func(string) bool) error {
-	var problems []error
-	for _, s := range c.settings() {
-		switch value := *s.value; {
-		case value == "" && s.required:
-			problems = append(problems, fmt.Errorf("%s: a value is required", s.name))
-		case value != "" && !isUnresolved(value):
-			if err := s.check(value); err != nil {
-				problems = append(problems, fmt.Errorf("%s: %w", s.name, err))
-			}
-		}
-	}
-	bothKnown := len(problems) == 0 && c.PublishableKey != "" && !isUnresolved(c.PublishableKey) && !isUnresolved(c.SecretKey)
+	problems := []error{c.settings().Check(isUnresolved)}
+	bothKnown := problems[0] == nil && c.PublishableKey != "" && !isUnresolved(c.PublishableKey) && !isUnresolved(c.SecretKey)
 	if bothKnown && isTestKey(c.PublishableKey) != isTestKey(c.SecretKey) {
 		problems = append(problems, errors.New("publishable_key: it and secret_key must both be live keys, or both test keys"))
 	}
@@ -82,8 +64,8 @@ func (c Config) check(isUnresolved func(string) bool) error {
 func (c Config) resolve(h host.Host) (Config, error) {
 	for _, s := range c.settings() {
 		var err error
-		if *s.value, err = h.Resolve(*s.value); err != nil {
-			return Config{}, fmt.Errorf("%s: %w", s.name, err)
+		if *s.Value, err = h.Resolve(*s.Value); err != nil {
+			return Config{}, fmt.Errorf("%s: %w", s.Name, err)
 		}
 	}
 	c.BaseURL = cmp.Or(strings.TrimRight(c.BaseURL, "/"), "https://api.stripe.com")
@@ -91,19 +73,13 @@ func (c Config) resolve(h host.Host) (Config, error) {
 }
 
 func isTestKey(key string) bool {
-	_, rest, _ := strings.Cut(key, "_")
-	return strings.HasPrefix(rest, "test_")
+	_, mode, _ := strings.Cut(key, "_")
+	return strings.HasPrefix(mode, "test_")
 }
 
 // form never quotes the value, which may be a secret put in the wrong setting.
 func form(prefix, described string) func(string) error {
-	pattern := regexp.MustCompile(`^` + prefix + `[!-~]+$`)
-	return func(value string) error {
-		if !pattern.MatchString(value) {
-			return fmt.Errorf("it must start with %s and hold no space", described)
-		}
-		return nil
-	}
+	return rest.Matching(`^`+prefix+`[!-~]+$`, "it must start with "+described+" and hold no space")
 }
 
 func checkBaseURL(text string) error {

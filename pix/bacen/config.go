@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
+
 	"github.com/caddybcp/caddy-bcp/host"
 )
 
@@ -80,55 +82,35 @@ type Config struct {
 // Validate does the checks that need no environment and no file. Values with a
 // reference in them are left for [New] to check. Each error names its setting.
 func (c Config) Validate() error {
-	return c.check(func(value string) bool {
-		return strings.Contains(value, "{env.") || strings.Contains(value, "{file.")
-	})
+	return c.check(rest.HasReference)
 }
 
-// setting is one text of a Config and the rule for it, if it has any.
-type setting struct {
-	name     string
-	value    *string
-	required bool
-	check    func(string) error
-}
-
-func (c *Config) settings() []setting {
-	settings := []setting{
-		{"base_url", &c.BaseURL, true, checkBaseURL},
-		{"token_url", &c.TokenURL, true, checkURL},
-		{"key", &c.Key, true, checkKey},
-		{"client_id", &c.ClientID, true, nil},
-		{"client_secret", &c.ClientSecret, false, nil},
-		{"certificate", &c.Certificate, !c.Sandbox, checkFileName},
-		{"certificate_key", &c.CertificateKey, false, checkFileName},
-		{"certificate_password", &c.CertificatePassword, false, nil},
-		{"root_ca", &c.RootCA, false, checkFileName},
-		{"token_auth", &c.TokenAuth, false, oneOf("basic", "body")},
-		{"token_format", &c.TokenFormat, false, oneOf("form", "json")},
-		{"request_id_header", &c.RequestIDHeader, false, checkHeaderName},
-		{"webhook_query", &c.WebhookQuery, false, checkQuery},
-		{"merchant_name", &c.MerchantName, false, checkLabel},
-		{"merchant_city", &c.MerchantCity, false, checkLabel},
+func (c *Config) settings() rest.Settings {
+	settings := rest.Settings{
+		{Name: "base_url", Value: &c.BaseURL, Required: true, Check: checkBaseURL},
+		{Name: "token_url", Value: &c.TokenURL, Required: true, Check: checkURL},
+		{Name: "key", Value: &c.Key, Required: true, Check: checkKey},
+		{Name: "client_id", Value: &c.ClientID, Required: true},
+		{Name: "client_secret", Value: &c.ClientSecret},
+		{Name: "certificate", Value: &c.Certificate, Required: !c.Sandbox, Check: checkFileName},
+		{Name: "certificate_key", Value: &c.CertificateKey, Check: checkFileName},
+		{Name: "certificate_password", Value: &c.CertificatePassword},
+		{Name: "root_ca", Value: &c.RootCA, Check: checkFileName},
+		{Name: "token_auth", Value: &c.TokenAuth, Check: oneOf("basic", "body")},
+		{Name: "token_format", Value: &c.TokenFormat, Check: oneOf("form", "json")},
+		{Name: "request_id_header", Value: &c.RequestIDHeader, Check: checkHeaderName},
+		{Name: "webhook_query", Value: &c.WebhookQuery, Check: checkQuery},
+		{Name: "merchant_name", Value: &c.MerchantName, Check: checkLabel},
+		{Name: "merchant_city", Value: &c.MerchantCity, Check: checkLabel},
 	}
 	for i := range c.Scopes {
-		settings = append(settings, setting{"scopes", &c.Scopes[i], true, nil})
+		settings = append(settings, rest.Setting{Name: "scopes", Value: &c.Scopes[i], Required: true})
 	}
 	return settings
 }
 
 func (c Config) check(isUnresolved func(string) bool) error {
-	var problems []error
-	for _, s := range c.settings() {
-		switch value := *s.value; {
-		case value == "" && s.required:
-			problems = append(problems, fmt.Errorf("%s: a value is required", s.name))
-		case value != "" && s.check != nil && !isUnresolved(value):
-			if err := s.check(value); err != nil {
-				problems = append(problems, fmt.Errorf("%s: %w", s.name, err))
-			}
-		}
-	}
+	problems := []error{c.settings().Check(isUnresolved)}
 	if c.Certificate == "" && c.CertificateKey != "" {
 		problems = append(problems, errors.New("certificate_key: it needs certificate too"))
 	}
@@ -155,7 +137,7 @@ func (c Config) resolve(h host.Host) (Config, error) {
 		return resolved
 	}
 	for _, s := range c.settings() {
-		*s.value = resolve(s.name, *s.value)
+		*s.Value = resolve(s.Name, *s.Value)
 	}
 	for name, value := range c.Headers {
 		c.Headers[name] = resolve("headers: "+name, value)

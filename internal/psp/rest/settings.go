@@ -23,10 +23,18 @@ type Setting struct {
 type Settings []Setting
 
 // Validate does the checks that need no environment and no file.
-func (settings Settings) Validate() error {
+func (settings Settings) Validate() error { return settings.Check(HasReference) }
+
+// HasReference reports whether a value has yet to be resolved.
+func HasReference(value string) bool {
+	return strings.Contains(value, "{env.") || strings.Contains(value, "{file.")
+}
+
+// Check judges the values that are not to be skipped.
+func (settings Settings) Check(skip func(value string) bool) error {
 	var problems []error
 	for _, s := range settings {
-		if !strings.Contains(*s.Value, "{env.") && !strings.Contains(*s.Value, "{file.") {
+		if !skip(*s.Value) {
 			problems = append(problems, s.check())
 		}
 	}
