@@ -9,9 +9,6 @@ import (
 
 // These tell how a stored checkout stands to whoever has no engine, as of a removed tenant.
 
-// IsCart tells a cart's id from a checkout's.
-func IsCart(id string) bool { return isCart(id) }
-
 // StatusOf is the status that the agent would be told.
 func StatusOf(c *store.Checkout, now time.Time) commerce.Status {
 	view, _ := (&Engine{Now: func() time.Time { return now }}).view(c) // only a Pix's image can fail

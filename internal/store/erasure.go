@@ -37,7 +37,7 @@ func (s *Shop) SearchCheckouts(ctx context.Context, sieve Sieve) ([]string, erro
 
 // SearchCarts is SearchCheckouts for carts alone.
 func (s *Shop) SearchCarts(ctx context.Context, sieve Sieve) ([]string, error) {
-	return s.searchCheckouts(ctx, sieve, `AND id LIKE 'cart%'`)
+	return s.searchCheckouts(ctx, sieve, `AND `+whereCart)
 }
 
 func (s *Shop) searchCheckouts(ctx context.Context, sieve Sieve, condition string) (ids []string, err error) {

@@ -66,7 +66,7 @@ func expiredBetween(ctx context.Context, tx *sql.Tx, from, to millis) (expired [
 			expired = append(expired, Expired{doc.Platform.Protocol, doc.Mandate.Digest != ""})
 		}
 		return nil
-	}, `SELECT document FROM checkouts c WHERE order_id IS NULL AND expires_at > $1 AND expires_at <= $2 AND id NOT LIKE 'cart%'
+	}, `SELECT document FROM checkouts c WHERE order_id IS NULL AND expires_at > $1 AND expires_at <= $2 AND NOT `+whereCart+`
 		AND NOT EXISTS (SELECT 1 FROM attempts a WHERE a.shop_id = c.shop_id AND a.checkout_id = c.id AND a.phase = 'paid')`, from, to)
 	return expired, err
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 )
@@ -59,7 +58,7 @@ func (s *Shop) countFunnels(ctx context.Context, tx *sql.Tx, scope OverviewScope
 			paid                  bool
 			checkout, lastAttempt sql.RawBytes
 		)
-		if err := rows.Scan(&id, &oldest, &paid, &checkout, &lastAttempt); err != nil || strings.HasPrefix(id, "cart_") {
+		if err := rows.Scan(&id, &oldest, &paid, &checkout, &lastAttempt); err != nil || IsCart(id) {
 			return err
 		}
 		if len(lastAttempt) > 0 {

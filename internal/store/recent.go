@@ -16,7 +16,7 @@ type Place struct {
 // come after a place. A place with only At lists those before that time. Carts are left out.
 func (s *Shop) CheckoutsBefore(ctx context.Context, place Place, since time.Time, most int) ([]Place, error) {
 	return s.places(ctx, `SELECT id, created_at FROM checkouts
-		WHERE shop_id = $1 AND created_at <= $2 AND (created_at < $2 OR id < $3) AND created_at >= $4 AND id NOT LIKE 'cart%'
+		WHERE shop_id = $1 AND created_at <= $2 AND (created_at < $2 OR id < $3) AND created_at >= $4 AND NOT `+whereCart+`
 		ORDER BY created_at DESC, id DESC LIMIT $5`, place, since, most)
 }
 
