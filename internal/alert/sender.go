@@ -5,12 +5,11 @@ package alert
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"strings"
 	"time"
-	"unicode"
+
+	"github.com/caddybcp/caddy-bcp/internal/inert"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -152,12 +151,4 @@ func report(logger *slog.Logger, job store.AlertJob, channel, result string, fai
 	}
 }
 
-// brief makes a failure, which may quote whatever a server sent, fit for a log and a text column.
-func brief(failure error) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, fmt.Sprintf("%.500s", failure.Error()))
-}
+func brief(failure error) string { return inert.Brief(failure, 500) }

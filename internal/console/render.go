@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/caddybcp/caddy-bcp/internal/inert"
 )
 
 var (
@@ -50,15 +52,14 @@ func render(w http.ResponseWriter, status int, name string, data any) {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
-	// In a site with Caddy's templates directive, a shop's text would otherwise be run as one.
-	inert := bytes.ReplaceAll(body.Bytes(), []byte("{{"), []byte("{&#123;"))
+	content := inert.Page(body.Bytes())
 	header.Set("Content-Type", "text/html; charset=utf-8")
-	header.Set("Content-Length", strconv.Itoa(len(inert)))
+	header.Set("Content-Length", strconv.Itoa(len(content)))
 	header.Set("Content-Security-Policy", contentPolicy())
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("X-Robots-Tag", "noindex")
 	w.WriteHeader(status)
-	_, _ = w.Write(inert) // a browser that has left can load it again
+	_, _ = w.Write(content) // a browser that has left can load it again
 }

@@ -1,4 +1,4 @@
-package pages
+package inert
 
 import "testing"
 
@@ -7,7 +7,7 @@ func TestNoTextOfAPageCanPassForOneOfCaddysTemplates(t *testing.T) {
 		`<p>{{env "KEY"}} {{{{ {a}</p>`:                              `<p>{&#123;env "KEY"}} {&#123;{&#123; {a}</p>`,
 		`<script nonce="n">f({"a":"{{{.}}"})</script><i title="{{">`: `<script nonce="n">f({"a":"{\u007b{.}}"})</script><i title="{&#123;">`,
 	} {
-		if got := string(inert([]byte(page))); got != want {
+		if got := string(Page([]byte(page))); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

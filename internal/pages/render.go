@@ -6,10 +6,11 @@ import (
 	_ "embed"
 	"html/template"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/inert"
 
 	"github.com/caddybcp/caddy-bcp/config"
 )
@@ -95,7 +96,7 @@ func (c *call) render(status int, page Page, allowed policy) {
 		body.Reset()
 		_ = builtIn().ExecuteTemplate(&body, "page", page) // its own tests try it on every view
 	}
-	content, header := inert(body.Bytes()), c.w.Header()
+	content, header := inert.Page(body.Bytes()), c.w.Header()
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	header.Set("Content-Length", strconv.Itoa(len(content)))
 	// Compressed, its secrets could be guessed from its length by whoever words a product.
@@ -103,22 +104,6 @@ func (c *call) render(status int, page Page, allowed policy) {
 	header.Set("Content-Security-Policy", c.contentPolicy(page.Nonce, allowed))
 	c.w.WriteHeader(status)
 	_, _ = c.w.Write(content) // a browser that has left can load it again
-}
-
-var scriptOrBraces = regexp.MustCompile(`(?s)<script\b.*?</script>|\{\{`)
-
-// inert writes "{{" in a way that reads the same. In a site with Caddy's templates
-// directive, a buyer's text would otherwise be run as one, which can read files.
-func inert(page []byte) []byte {
-	if !bytes.Contains(page, []byte("{{")) {
-		return page
-	}
-	return scriptOrBraces.ReplaceAllFunc(page, func(match []byte) []byte {
-		if match[0] == '<' {
-			return bytes.ReplaceAll(match, []byte("{{"), []byte(`{\u007b`)) // there it is in a string
-		}
-		return []byte("{&#123;")
-	})
 }
 
 func (c *call) contentPolicy(nonce string, allowed policy) string {

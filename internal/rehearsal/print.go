@@ -2,13 +2,13 @@ package rehearsal
 
 import (
 	"fmt"
-	"strings"
-	"unicode"
+
+	"github.com/caddybcp/caddy-bcp/internal/inert"
 )
 
 func (p *purchase) step(format string, args ...any) {
 	p.steps++
-	p.print("\n%d. %s", p.steps, printable(fmt.Sprintf(format, args...)))
+	p.print("\n%d. %s", p.steps, inert.Line(fmt.Sprintf(format, args...)))
 }
 
 func (p *purchase) say(format string, args ...any) { p.print("   "+format, args...) }
@@ -17,17 +17,8 @@ func (p *purchase) say(format string, args ...any) { p.print("   "+format, args.
 func (p *purchase) print(format string, args ...any) {
 	for i, arg := range args {
 		if text, isText := arg.(string); isText {
-			args[i] = printable(text)
+			args[i] = inert.Line(text)
 		}
 	}
 	_, _ = fmt.Fprintf(p.out, format+"\n", args...)
-}
-
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, text)
 }

@@ -3,9 +3,9 @@ package webhook
 import (
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"time"
-	"unicode"
+
+	"github.com/caddybcp/caddy-bcp/internal/inert"
 
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
@@ -39,13 +39,4 @@ func outcome(delivery store.Delivery, failure error, retryAfter time.Duration, n
 	return store.Try{Status: store.DeliveryPending, RetryAt: now.Add(pause), Result: reason}
 }
 
-// brief makes a failure fit for a log and a text column. It may quote whatever
-// the receiver sent.
-func brief(failure error) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, fmt.Sprintf("%.200s", failure.Error()))
-}
+func brief(failure error) string { return inert.Brief(failure, 200) }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/inert"
+
 	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench/internal/examples"
 	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench/internal/message"
 	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench/internal/tree"
@@ -35,7 +37,7 @@ func filesOf(name string) (mappingFile, examplesFile string) {
 // shop.test.yaml, and prints how they went. It uses no network.
 func Test(ctx context.Context, out io.Writer, files ...string) error {
 	var report strings.Builder
-	defer func() { _, _ = io.WriteString(out, message.Printable(report.String())) }()
+	defer func() { _, _ = io.WriteString(out, inert.Lines(report.String())) }()
 	var passed, failed int
 	for _, name := range files {
 		mappingFile, examplesFile := filesOf(name)
@@ -96,5 +98,5 @@ func describe(differences []tree.Difference) string {
 
 // PrintError shows a command's error, which may quote a file, as plain text.
 func PrintError(out io.Writer, err error) {
-	_, _ = fmt.Fprintln(out, "Error:", message.Printable(err.Error()))
+	_, _ = fmt.Fprintln(out, "Error:", inert.Lines(err.Error()))
 }

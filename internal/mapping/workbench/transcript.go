@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/inert"
+
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
@@ -63,7 +65,7 @@ func (t *transcript) print(out io.Writer) {
 	defer t.mu.Unlock()
 	var parts []string
 	for _, part := range t.parts {
-		parts = append(parts, message.Printable(part()))
+		parts = append(parts, inert.Lines(part()))
 	}
 	_, _ = io.WriteString(out, strings.Join(parts, "\n")) // There is nowhere else to tell.
 }
