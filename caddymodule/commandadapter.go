@@ -40,11 +40,13 @@ Exit codes: 0 written; 2 a file exists or cannot be written.`,
 	}
 	command.Flags().StringVar(&start.Preset, "preset", "", "copy this `preset` whole: "+strings.Join(mapping.Presets(), ", "))
 	command.Flags().StringVar(&start.Extends, "extends", "", "state only what differs from this `preset`")
+	command.Flags().BoolVar(&start.JSON, "json", false, "print JSON")
 	return command
 }
 
 func testCommand() *cobra.Command {
-	return &cobra.Command{
+	var asJSON bool
+	command := &cobra.Command{
 		Use:   "test FILE...",
 		Short: "Runs a mapping's examples, with no shop",
 		Long: `Runs the examples beside each mapping: those of shop.yaml are in shop.test.yaml.
@@ -54,9 +56,14 @@ replies, and the result or failure. Nothing is sent anywhere.
 Exit codes: 0 all pass; 1 an example fails; 2 a file is missing or has a mistake.`,
 		Example: "  caddy bcp adapter test shop.yaml",
 		RunE: running(cobra.MinimumNArgs(1), func(command *cobra.Command, args []string) error {
+			if asJSON {
+				return workbench.TestAsJSON(command.Context(), command.OutOrStdout(), args...)
+			}
 			return workbench.Test(command.Context(), command.OutOrStdout(), args...)
 		}),
 	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
 }
 
 func schemaCommand() *cobra.Command {

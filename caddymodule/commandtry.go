@@ -86,6 +86,7 @@ func tryCommand() *cobra.Command {
 	flags.DurationVar(&trial.Timeout, "timeout", 30*time.Second, "the deadline of the operation")
 	flags.BoolVar(&trial.Full, "full", false, "show long bodies and all headers")
 	flags.BoolVar(&trial.ShowSecrets, "show-secrets", false, "mask nothing")
+	flags.BoolVar(&trial.JSON, "json", false, "print JSON, with amounts in centavos")
 	return command
 }
 

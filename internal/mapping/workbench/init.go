@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/newfile"
+
 	"github.com/caddybcp/caddy-bcp/adapters/mapping"
 	"github.com/caddybcp/caddy-bcp/host"
 )
@@ -33,6 +35,8 @@ type Start struct {
 	Preset string
 	// Extends is the preset of a mapping that states only what it changes.
 	Extends string
+	// JSON prints the files' names as JSON.
+	JSON bool
 }
 
 // draft is a file to write, and the schema that its first line names.
@@ -60,17 +64,35 @@ func Init(out io.Writer, name string, start Start) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		return err
 	}
+	written, err := writeDrafts(drafts)
+	if start.JSON && len(written) > 0 {
+		return errors.Join(err, printJSON(out, map[string][]string{"files": written}))
+	}
+	for _, name := range written {
+		_, _ = fmt.Fprintln(out, "wrote", name)
+	}
+	return err
+}
+
+func writeDrafts(drafts []draft) (written []string, _ error) {
+	create := func(name string, content []byte) error {
+		err := newfile.Write(name, content, 0o644)
+		if err == nil {
+			written = append(written, name)
+		}
+		return err
+	}
 	for _, d := range drafts {
 		schemaFile := d.schema + ".schema.json"
-		if err := create(out, d.name, append([]byte("# yaml-language-server: $schema="+schemaFile+"\n"), d.content...)); err != nil {
-			return err
+		if err := create(d.name, append([]byte("# yaml-language-server: $schema="+schemaFile+"\n"), d.content...)); err != nil {
+			return written, err
 		}
 		schema, _ := Schema(d.schema) // It is embedded.
-		if err := create(out, filepath.Join(filepath.Dir(name), schemaFile), schema); err != nil && !errors.Is(err, fs.ErrExist) {
-			return err
+		if err := create(filepath.Join(filepath.Dir(d.name), schemaFile), schema); err != nil && !errors.Is(err, fs.ErrExist) {
+			return written, err
 		}
 	}
-	return nil
+	return written, nil
 }
 
 func (s Start) drafts(mappingFile, examplesFile string) ([]draft, error) {
@@ -97,17 +119,4 @@ func extension(preset string) ([]byte, error) {
 	}
 	template, _ := files.ReadFile("files/extension.yaml")
 	return []byte(strings.NewReplacer("PRESET", preset, "SETTINGS", strings.Join(names, ", ")).Replace(string(template))), err
-}
-
-func create(out io.Writer, name string, content []byte) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(out, "wrote", name)
-	return err
 }

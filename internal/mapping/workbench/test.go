@@ -3,6 +3,7 @@
 package workbench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,41 +34,94 @@ func filesOf(name string) (mappingFile, examplesFile string) {
 	return stem + extension, stem + ".test" + extension
 }
 
+// results are those of the examples that have run.
+type results struct {
+	Examples []result `json:"examples"`
+	Passed   int      `json:"passed"`
+	Failed   int      `json:"failed"`
+}
+
+type result struct {
+	Name        string       `json:"name"`
+	Differences []difference `json:"differences"`
+}
+
+type difference struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	What string `json:"what"`
+	Want string `json:"want,omitempty"`
+	Got  string `json:"got,omitempty"`
+}
+
 // Test runs the examples of each mapping, which for shop.yaml are in
 // shop.test.yaml, and prints how they went. It uses no network.
 func Test(ctx context.Context, out io.Writer, files ...string) error {
+	all, err := runExamples(ctx, files)
 	var report strings.Builder
-	defer func() { _, _ = io.WriteString(out, inert.Lines(report.String())) }()
-	var passed, failed int
+	for _, example := range all.Examples {
+		if len(example.Differences) == 0 {
+			fmt.Fprintf(&report, "ok    %s\n", example.Name)
+		} else {
+			fmt.Fprintf(&report, "FAIL  %s\n%s", example.Name, describe(example.Differences))
+		}
+	}
+	if err == nil {
+		fmt.Fprintf(&report, "\n%d passed, %d failed\n", all.Passed, all.Failed)
+		err = all.verdict()
+	}
+	_, _ = io.WriteString(out, inert.Lines(report.String()))
+	return err
+}
+
+// TestAsJSON is [Test] for a program to read. It prints nothing unless all examples could be run.
+func TestAsJSON(ctx context.Context, out io.Writer, files ...string) error {
+	all, err := runExamples(ctx, files)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(printJSON(out, all), all.verdict())
+}
+
+func (r results) verdict() error {
+	if r.Failed > 0 || r.Passed == 0 {
+		return ErrFailed
+	}
+	return nil
+}
+
+func runExamples(ctx context.Context, files []string) (all results, _ error) {
 	for _, name := range files {
 		mappingFile, examplesFile := filesOf(name)
 		content, err := os.ReadFile(mappingFile)
 		if err != nil {
-			return fmt.Errorf("reading the mapping: %w", err)
+			return all, fmt.Errorf("reading the mapping: %w", err)
 		}
-		all, err := readExamples(examplesFile)
+		listed, err := readExamples(examplesFile)
 		if err != nil {
-			return err
+			return all, err
 		}
-		for _, example := range all {
+		for _, example := range listed {
 			differences, err := example.Run(ctx, mappingFile, content)
-			switch {
-			case err != nil:
-				return err
-			case differences == nil:
-				passed++
-				fmt.Fprintf(&report, "ok    %s\n", example.Name)
-			default:
-				failed++
-				fmt.Fprintf(&report, "FAIL  %s\n%s", example.Name, describe(differences))
+			if err != nil {
+				return all, err
 			}
+			all.add(example.Name, differences)
 		}
 	}
-	fmt.Fprintf(&report, "\n%d passed, %d failed\n", passed, failed)
-	if failed > 0 || passed == 0 {
-		return ErrFailed
+	return all, nil
+}
+
+func (r *results) add(name string, differences []tree.Difference) {
+	ran := result{Name: name}
+	for _, d := range differences {
+		ran.Differences = append(ran.Differences, difference{d.At.File, d.At.Line, d.What, d.Want, d.Got})
 	}
-	return nil
+	if r.Examples = append(r.Examples, ran); len(differences) == 0 {
+		r.Passed++
+	} else {
+		r.Failed++
+	}
 }
 
 func readExamples(name string) ([]*examples.Example, error) {
@@ -85,10 +139,10 @@ func readExamples(name string) ([]*examples.Example, error) {
 	})
 }
 
-func describe(differences []tree.Difference) string {
+func describe(differences []difference) string {
 	var text strings.Builder
 	for _, d := range differences {
-		fmt.Fprintf(&text, "  %s:%d: %s\n", d.At.File, d.At.Line, d.What)
+		fmt.Fprintf(&text, "  %s:%d: %s\n", d.File, d.Line, d.What)
 		if d.Want != "" {
 			fmt.Fprintf(&text, "    want: %s\n    got:  %s", d.Want, strings.TrimLeft(message.Indent("          ", strings.TrimSpace(d.Got)), " "))
 		}

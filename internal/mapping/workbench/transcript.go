@@ -35,14 +35,14 @@ var dull = []string{"Connection", "Content-Length", "Date", "Keep-Alive", "Vary"
 // transcript is what a trial has to show. Its parts are written only at the end,
 // since a later request can reveal that an earlier value was a secret.
 type transcript struct {
-	full, showSecrets bool
+	full, showSecrets, asJSON bool
 
 	mu    sync.Mutex
 	mask  *mask.Mask
-	parts []func() string
+	parts []func() event
 }
 
-func (t *transcript) add(part func() string, learn func(*mask.Mask)) {
+func (t *transcript) add(part func() event, learn func(*mask.Mask)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if part != nil {
@@ -63,14 +63,21 @@ func (t *transcript) hide(text string) string {
 func (t *transcript) print(out io.Writer) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	var parts []string
+	var events []event
+	var texts []string
 	for _, part := range t.parts {
-		parts = append(parts, inert.Lines(part()))
+		e := part()
+		events, texts = append(events, e), append(texts, inert.Lines(e.text()))
 	}
-	_, _ = io.WriteString(out, strings.Join(parts, "\n")) // There is nowhere else to tell.
+	// There is nowhere else to tell of a failure to print.
+	if t.asJSON && len(events) > 0 {
+		_ = printJSON(out, map[string][]event{"events": events})
+	} else {
+		_, _ = io.WriteString(out, strings.Join(texts, "\n"))
+	}
 }
 
-func (t *transcript) say(line string) { t.add(func() string { return t.hide(line) + "\n" }, nil) }
+func (t *transcript) say(line string) { t.add(func() event { return event{Note: t.hide(line)} }, nil) }
 
 // Write takes the adapter's log.
 func (t *transcript) Write(line []byte) (int, error) {
@@ -79,15 +86,11 @@ func (t *transcript) Write(line []byte) (int, error) {
 }
 
 func (t *transcript) outcome(name adapters.Operation, result tree.Tree, failure error) {
-	heading := "result"
-	if failure != nil {
-		heading, result = "failure", operation.OfFailure(failure)
-	}
-	t.add(func() string {
-		if len(result.Children) == 0 {
-			return fmt.Sprintf("# %s: done\n", name)
+	t.add(func() event {
+		if failure != nil {
+			return event{Operation: name, Failure: &outcome{operation.OfFailure(failure).Named("failure"), t.hide}}
 		}
-		return fmt.Sprintf("# %s\n%s", name, tree.OfRecord(result.Named(heading)).YAML(t.hide))
+		return event{Operation: name, Result: &outcome{result.Named("result"), t.hide}}
 	}, nil)
 }
 
@@ -121,7 +124,8 @@ func (t *transcript) exchange(network http.RoundTripper, request *http.Request) 
 	if request.Host != "" && request.Host != request.URL.Host {
 		sent.Header.Set("Host", request.Host)
 	}
-	t.add(t.shown("→ "+request.Method+" "+request.URL.String(), sent), func(m *mask.Mask) { m.Learn(sent, request.URL.RawQuery) })
+	line := request.Method + " " + request.URL.String()
+	t.add(func() event { return event{Request: t.shown(line, sent)} }, func(m *mask.Mask) { m.Learn(sent, request.URL.RawQuery) })
 	began := time.Now()
 	response, err := network.RoundTrip(request)
 	var body []byte
@@ -136,7 +140,8 @@ func (t *transcript) exchange(network http.RoundTripper, request *http.Request) 
 		return nil, err
 	}
 	reply := message.Message{Header: response.Header.Clone(), Body: body}
-	t.add(t.shown(fmt.Sprintf("← %d %s (%s)", response.StatusCode, http.StatusText(response.StatusCode), took), reply), func(m *mask.Mask) {
+	status := fmt.Sprintf("%d %s (%s)", response.StatusCode, http.StatusText(response.StatusCode), took)
+	t.add(func() event { return event{Reply: t.shown(status, reply)} }, func(m *mask.Mask) {
 		m.Learn(reply, "")
 		if steps.InLogin(request.Context()) {
 			m.LearnLogin(reply)
@@ -145,20 +150,18 @@ func (t *transcript) exchange(network http.RoundTripper, request *http.Request) 
 	return response, nil
 }
 
-func (t *transcript) shown(heading string, m message.Message) func() string {
-	return func() string {
-		text := t.hide(heading) + "\n"
-		for _, name := range slices.Sorted(maps.Keys(m.Header)) {
-			if t.full || !slices.Contains(dull, name) {
-				text += message.Indent("  ", t.hide(name+": "+strings.Join(m.Header[name], "\n"+name+": ")))
-			}
+func (t *transcript) shown(line string, m message.Message) *shownMessage {
+	shown := &shownMessage{Line: t.hide(line)}
+	for _, name := range slices.Sorted(maps.Keys(m.Header)) {
+		if t.full || !slices.Contains(dull, name) {
+			shown.Headers = append(shown.Headers, t.hide(name+": "+strings.Join(m.Header[name], "\n"+name+": ")))
 		}
-		if body := m.Readable(); body != "" {
-			// Cut only once it is masked, or half a secret would show.
-			text += message.Indent("  │ ", t.cut(t.hide(body)))
-		}
-		return text
 	}
+	if body := m.Readable(); body != "" {
+		// Cut only once it is masked, or half a secret would show.
+		shown.Body = t.cut(t.hide(body))
+	}
+	return shown
 }
 
 func (t *transcript) cut(body string) string {

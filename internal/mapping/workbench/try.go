@@ -36,6 +36,8 @@ type Trial struct {
 	Timeout time.Duration
 	// Full keeps long bodies whole, and ShowSecrets masks nothing.
 	Full, ShowSecrets bool
+	// JSON prints the same as a list of events.
+	JSON bool
 }
 
 // Operations lists what a [Trial] can run.
@@ -63,7 +65,7 @@ func Try(ctx context.Context, out io.Writer, target Target, trial Trial) error {
 	case trial.Pages < 0 || trial.Timeout < 0:
 		return errors.New("--pages and --timeout cannot be negative")
 	}
-	s := &session{Trial: trial, transcript: &transcript{mask: target.mask(), full: trial.Full, showSecrets: trial.ShowSecrets}}
+	s := &session{Trial: trial, transcript: &transcript{mask: target.mask(), full: trial.Full, showSecrets: trial.ShowSecrets, asJSON: trial.JSON}}
 	defer s.transcript.print(out)
 	h := target.host
 	h.WebhookURL = "" // An adapter that knows it may register it in the shop, even as it reads.

@@ -3,6 +3,7 @@ package tree
 import (
 	"encoding/json/jsontext"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -31,6 +32,23 @@ func (t Tree) JSON() string {
 		return "null"
 	}
 	return t.Value
+}
+
+// ForReport returns a result with its amounts in centavos, as in every command's JSON. Each
+// text goes through show.
+func (t Tree) ForReport(show func(string) string) Tree {
+	switch t.Kind {
+	case Text:
+		t.Value = show(strings.ToValidUTF8(t.Value, "\ufffd"))
+	case Money:
+		centavos, _ := strconv.ParseInt(strings.Replace(t.Value, ".", "", 1), 10, 64) // OfMoney wrote it.
+		t.Kind, t.Value = Number, strconv.FormatInt(centavos, 10)
+	}
+	t.Children = slices.Clone(t.Children)
+	for i, child := range t.Children {
+		t.Children[i] = child.ForReport(show)
+	}
+	return t
 }
 
 const lineWidth = 110
