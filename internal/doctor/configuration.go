@@ -6,7 +6,8 @@ import (
 )
 
 // A parser quotes the word that it stumbles on, which may be a secret that is joined to its
-// setting's name, or stands where a name should.
+// setting's name, or stands where a name should. Ours leaves a joined value out; Caddy's, which
+// gets the line if a brace is misplaced, does not.
 var (
 	joinedSecret = regexp.MustCompile(`(?i)((?:secret|token|key|password)s?[=:])[^\s"';,]+`)
 	longWord     = regexp.MustCompile(`["'][^\s"']{16,}["']`)

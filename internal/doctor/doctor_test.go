@@ -81,6 +81,7 @@ func TestTheDatabaseIsJudged(t *testing.T) {
 func TestAMisplacedSecretIsNotQuoted(t *testing.T) {
 	for fault, want := range map[string]string{
 		`unknown setting "client_secret=s3gredo"; here`:    `unknown setting "client_secret=…"; here`,
+		`unrecognized directive: client_secret=s3gredo`:    `unrecognized directive: client_secret=…`,
 		`unexpected "cs_4f1d0c9be27a55d3": the settings`:   `unexpected "…": the settings`,
 		`unknown setting "certificate_pasword"`:            "",
 		`token: "Loja-Exemplo-2026.p12" is missing, at :9`: "",
