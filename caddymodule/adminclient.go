@@ -13,7 +13,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
+	"time"
+
+	"github.com/caddybcp/caddy-bcp/internal/inert"
 
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	"github.com/spf13/cobra"
@@ -26,6 +28,7 @@ type adminClient struct {
 	command                            *cobra.Command
 	address, configFile, adapter, shop string
 	asJSON                             bool
+	replyTimeout                       time.Duration
 }
 
 // newAdminClient gives a command about one shop the flags that all of its kind have.
@@ -42,6 +45,7 @@ func newProviderClient(command *cobra.Command) *adminClient {
 	flags.StringVarP(&c.configFile, "config", "c", "", "Caddy's configuration `file` (default: the Caddyfile here)")
 	flags.StringVarP(&c.adapter, "adapter", "a", "", "the `name` of the configuration's adapter")
 	flags.BoolVar(&c.asJSON, "json", false, "print JSON, with amounts in centavos")
+	flags.DurationVar(&c.replyTimeout, "reply-timeout", 10*time.Minute, "for how long Caddy may be silent")
 	return c
 }
 
@@ -83,11 +87,17 @@ func (c *adminClient) open(path string, wish any) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	response, err := caddycmd.AdminAPIRequest(address, http.MethodPost, path+"?"+wholeRefusals+"&shop="+url.QueryEscape(c.shop), nil, bytes.NewReader(body))
+	if c.replyTimeout <= 0 {
+		return nil, errors.New("--reply-timeout must be above zero")
+	}
+	reply, err := untilSilent(c.replyTimeout, func() (*http.Response, error) {
+		return caddycmd.AdminAPIRequest(address, http.MethodPost, path+"?"+wholeRefusals+"&shop="+url.QueryEscape(c.shop), nil, bytes.NewReader(body))
+	})
 	if err == nil {
-		return response.Body, nil
+		return reply, nil
 	}
 	switch refusal, text := adminRefusal.FindStringSubmatch(err.Error()), err.Error(); {
+	case errors.Is(err, silence(c.replyTimeout)):
 	case refusal != nil:
 		status, _ := strconv.Atoi(refusal[1])
 		return nil, c.refused(address, status, refusal[2])
@@ -138,10 +148,5 @@ func (c *adminClient) jsonEncoder() *jsontext.Encoder {
 
 // say prints one line, whatever a shop or a PSP has put in it.
 func (c *adminClient) say(format string, args ...any) {
-	_, _ = fmt.Fprintln(c.command.OutOrStdout(), strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(c.command.OutOrStdout(), inert.Line(fmt.Sprintf(format, args...)))
 }
