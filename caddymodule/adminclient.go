@@ -15,12 +15,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/caddybcp/caddy-bcp/internal/inert"
 
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	"github.com/spf13/cobra"
-
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 // adminClient is a command's way to the running Caddy.
@@ -77,7 +77,7 @@ func (c *adminClient) findCaddy() (string, error) {
 var adminRefusal = regexp.MustCompile(`(?s)^caddy responded with error: HTTP (\d+): (.*)`)
 
 // open sends a wish. If it may have reached Caddy and has no clear answer, the error
-// wraps workbench.ErrUnknownOutcome.
+// wraps cli.ErrUnknownOutcome.
 func (c *adminClient) open(path string, wish any) (io.ReadCloser, error) {
 	body, err := json.Marshal(wish)
 	if err != nil {
@@ -104,7 +104,7 @@ func (c *adminClient) open(path string, wish any) (io.ReadCloser, error) {
 	case strings.Contains(text, `": dial `) || (!strings.HasPrefix(text, "performing request") && !strings.HasPrefix(text, "HTTP ")):
 		return nil, fmt.Errorf("no running Caddy was reached at %s: %w", address, err)
 	}
-	return nil, fmt.Errorf("%w: %w", workbench.ErrUnknownOutcome, err)
+	return nil, fmt.Errorf("%w: %w", cli.ErrUnknownOutcome, err)
 }
 
 type adminFailure struct {
@@ -117,10 +117,10 @@ func (c *adminClient) refused(address string, status int, body string) error {
 	err := errors.New(cmp.Or(failure.Error, fmt.Sprintf("%s answers HTTP %d; is it the admin endpoint of a Caddy with this module?", address, status)))
 	switch {
 	case status == http.StatusConflict:
-		workbench.PrintError(c.command.ErrOrStderr(), err)
-		return workbench.ErrFailed
+		cli.PrintError(c.command.ErrOrStderr(), err)
+		return cli.ErrFailed
 	case status >= http.StatusInternalServerError:
-		return fmt.Errorf("%w: %w", workbench.ErrUnknownOutcome, err)
+		return fmt.Errorf("%w: %w", cli.ErrUnknownOutcome, err)
 	}
 	return err
 }
@@ -133,7 +133,7 @@ func ask[Report any](c *adminClient, path string, wish any, show func(Report)) (
 	}
 	defer body.Close()
 	if err := json.UnmarshalRead(body, &report); err != nil {
-		return report, fmt.Errorf("%w: reading Caddy's reply: %w", workbench.ErrUnknownOutcome, err)
+		return report, fmt.Errorf("%w: reading Caddy's reply: %w", cli.ErrUnknownOutcome, err)
 	}
 	if c.asJSON {
 		return report, json.MarshalEncode(c.jsonEncoder(), report)

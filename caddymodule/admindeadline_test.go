@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
+	"github.com/caddybcp/caddy-bcp/internal/cli"
 
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
+	"github.com/spf13/cobra"
 )
 
 func TestACommandGivesUpOnASilentCaddy(t *testing.T) {
@@ -34,7 +34,7 @@ func TestACommandGivesUpOnASilentCaddy(t *testing.T) {
 				t.Fatal(err)
 			}
 			_, err := ask(client, "/bcp/orders", struct{}{}, func(any) { t.Error("a report is shown") })
-			if !errors.Is(err, workbench.ErrUnknownOutcome) || !strings.Contains(err.Error(), "silent for 300ms") {
+			if !errors.Is(err, cli.ErrUnknownOutcome) || !strings.Contains(err.Error(), "silent for 300ms") {
 				t.Errorf("got %v", err)
 			}
 		})

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	"github.com/spf13/cobra"
 
 	"github.com/caddyserver/caddy/v2"
-
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 // The exit codes of every subcommand, beside 0.
@@ -69,15 +69,15 @@ func exit(command *cobra.Command, err error) error {
 	command.SilenceErrors = true
 	status := exitCannotRun
 	switch {
-	case errors.Is(err, workbench.ErrFailed):
+	case errors.Is(err, cli.ErrFailed):
 		status = exitFailed
-	case errors.Is(err, workbench.ErrUnknownOutcome):
+	case errors.Is(err, cli.ErrUnknownOutcome):
 		status = exitUnknownOutcome
 	}
 	if status == exitFailed {
 		return err
 	}
-	workbench.PrintError(command.ErrOrStderr(), err)
+	cli.PrintError(command.ErrOrStderr(), err)
 	// Caddy exits with another code than 1 only through this wrapper. Given the
 	// error, it would print it again, as a line of its JSON log.
 	return caddycmd.WrapCommandFuncForCobra(func(caddycmd.Flags) (int, error) { return status, nil })(command, nil)

@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/internal/books"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/records"
 )
 
@@ -69,7 +70,7 @@ run; 3 the reply was lost.`,
 // failedIf makes the exit code 1 after a report that has bad news.
 func failedIf(bad bool, err error) error {
 	if err == nil && bad {
-		return workbench.ErrFailed
+		return cli.ErrFailed
 	}
 	return err
 }

@@ -9,10 +9,11 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/rehearsal"
 )
 
@@ -134,10 +135,10 @@ func rehearse(c *adminClient, wish rehearsal.Wish) error {
 	}
 	switch {
 	case report.Outcome == rehearsal.Unknown:
-		return errors.Join(workbench.ErrUnknownOutcome, errors.New(report.Error))
+		return errors.Join(cli.ErrUnknownOutcome, errors.New(report.Error))
 	case report.Error != "":
-		workbench.PrintError(c.command.ErrOrStderr(), errors.New(report.Error))
-		return workbench.ErrFailed
+		cli.PrintError(c.command.ErrOrStderr(), errors.New(report.Error))
+		return cli.ErrFailed
 	}
 	return nil
 }

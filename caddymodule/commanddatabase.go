@@ -10,10 +10,11 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	"github.com/spf13/cobra"
 
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
@@ -167,10 +168,10 @@ func (f *databaseFlags) conclude(report any, err error, show func()) error {
 	_, refused := errors.AsType[store.Refusal](err)
 	switch {
 	case refused:
-		workbench.PrintError(f.command.ErrOrStderr(), err)
-		return workbench.ErrFailed
+		cli.PrintError(f.command.ErrOrStderr(), err)
+		return cli.ErrFailed
 	case errors.Is(err, store.ErrMoveUncertain):
-		return fmt.Errorf("%w: %w", workbench.ErrUnknownOutcome, err)
+		return fmt.Errorf("%w: %w", cli.ErrUnknownOutcome, err)
 	case err != nil:
 		return err
 	case f.asJSON:

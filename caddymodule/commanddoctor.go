@@ -8,13 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/internal/doctor"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 const examinePath = "/bcp/doctor"
@@ -57,7 +58,7 @@ Exit codes: 0 nothing failed; 1 a check failed or, with --strict, gave a warning
 			err = client.showFindings(report)
 		}
 		if err == nil && (report.Count(doctor.Failure) > 0 || (*strict && report.Count(doctor.Warning) > 0)) {
-			return workbench.ErrFailed
+			return cli.ErrFailed
 		}
 		return err
 	})
@@ -97,9 +98,9 @@ func (c *adminClient) examine(wish gateway.ExamWish) (doctor.Report, error) {
 	case strings.Contains(text, "has no bcp block"), strings.Contains(text, "a Caddy with this module"), strings.Contains(text, "resource not found"):
 		return c.examineAlone(load, wish, false, topic.Warn("Load the configuration with `caddy reload`, in a Caddy that is built with this module.",
 			"what answers at %s runs no gateway"+fromConfiguration, c.address))
-	case errors.Is(err, workbench.ErrUnknownOutcome):
+	case errors.Is(err, cli.ErrUnknownOutcome):
 		return c.examineAlone(load, wish, true, topic.Fail("Look in its log, and restart it.", "the one at %s gave no report (%s)"+fromConfiguration,
-			c.address, strings.TrimPrefix(text, workbench.ErrUnknownOutcome.Error()+": ")))
+			c.address, strings.TrimPrefix(text, cli.ErrUnknownOutcome.Error()+": ")))
 	}
 	return report, err
 }
@@ -122,7 +123,7 @@ func (c *adminClient) examineThroughCaddy(wish gateway.ExamWish) (doctor.Report,
 	case err := <-done:
 		return report, err
 	case <-time.After(wish.Timeout.Std() + 10*time.Second):
-		return doctor.Report{}, fmt.Errorf("%w: it does not answer", workbench.ErrUnknownOutcome)
+		return doctor.Report{}, fmt.Errorf("%w: it does not answer", cli.ErrUnknownOutcome)
 	}
 }
 

@@ -9,11 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/internal/evidence"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/textfile"
 )
 
@@ -72,7 +73,7 @@ func (c *adminClient) exportEvidence(order, path string) error {
 	var document jsontext.Value
 	var file evidence.File
 	if err := errors.Join(json.UnmarshalRead(body, &document), json.Unmarshal(document, &file), document.Indent(jsontext.WithIndent("  "))); err != nil {
-		return fmt.Errorf("%w: reading Caddy's reply: %w", workbench.ErrUnknownOutcome, err)
+		return fmt.Errorf("%w: reading Caddy's reply: %w", cli.ErrUnknownOutcome, err)
 	}
 	if document = append(document, '\n'); path == "" {
 		_, err := c.command.OutOrStdout().Write(document)
@@ -116,8 +117,8 @@ func (c *adminClient) verifyEvidence(path string) error {
 	}
 	report, err := evidence.Verify(document)
 	if err != nil {
-		workbench.PrintError(c.command.ErrOrStderr(), fmt.Errorf("%s: %w", path, err))
-		return workbench.ErrFailed
+		cli.PrintError(c.command.ErrOrStderr(), fmt.Errorf("%s: %w", path, err))
+		return cli.ErrFailed
 	}
 	if c.asJSON {
 		err = json.MarshalEncode(c.jsonEncoder(), report)
@@ -125,7 +126,7 @@ func (c *adminClient) verifyEvidence(path string) error {
 		c.showVerdict(report)
 	}
 	if err == nil && !report.Valid {
-		return workbench.ErrFailed
+		return cli.ErrFailed
 	}
 	return err
 }

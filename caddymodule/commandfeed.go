@@ -13,11 +13,12 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/internal/feed"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 func init() {
@@ -68,7 +69,7 @@ Exit codes: 0 done; 1 the shop's catalog could not be read to its end, or
 			err = report.end(summary)
 		}
 		if err == nil && summary.Differ > 0 {
-			return workbench.ErrFailed
+			return cli.ErrFailed
 		}
 		return err
 	})
@@ -120,7 +121,7 @@ func (r *feedReport) read(body io.Reader, products io.Writer) (feed.Summary, err
 		err := json.UnmarshalDecode(lines, &line)
 		switch {
 		case err != nil:
-			return feed.Summary{}, fmt.Errorf("%w: the feed broke off, and is incomplete: %w", workbench.ErrUnknownOutcome, err)
+			return feed.Summary{}, fmt.Errorf("%w: the feed broke off, and is incomplete: %w", cli.ErrUnknownOutcome, err)
 		case line.Summary != nil:
 			return *line.Summary, nil
 		case line.Product != nil:
@@ -130,8 +131,8 @@ func (r *feedReport) read(body io.Reader, products io.Writer) (feed.Summary, err
 		case line.Progress != nil:
 			r.progress(*line.Progress)
 		default:
-			workbench.PrintError(r.client.command.ErrOrStderr(), fmt.Errorf("the feed is incomplete: %s", line.Error))
-			err = workbench.ErrFailed
+			cli.PrintError(r.client.command.ErrOrStderr(), fmt.Errorf("the feed is incomplete: %s", line.Error))
+			err = cli.ErrFailed
 		}
 		if err != nil {
 			return feed.Summary{}, err

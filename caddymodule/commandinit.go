@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/caddyserver/caddy/v2/caddyconfig"
 	"github.com/spf13/cobra"
 
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/newfile"
 	"github.com/caddybcp/caddy-bcp/internal/setup"
 )
@@ -61,8 +62,8 @@ Exit codes: 0 written; 1 Caddy refused the result, or it could not be saved;
 			return err
 		}
 		if err := savePlan(plan); err != nil {
-			workbench.PrintError(command.ErrOrStderr(), err)
-			return workbench.ErrFailed
+			cli.PrintError(command.ErrOrStderr(), err)
+			return cli.ErrFailed
 		}
 		if asJSON {
 			return json.MarshalEncode(jsontext.NewEncoder(command.OutOrStdout(), jsontext.WithIndent("  ")), plan)

@@ -9,10 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/webroot"
 )
 
@@ -84,7 +85,7 @@ func (c *adminClient) documents(names []string) (all []gateway.Document, _ error
 	}
 	defer body.Close()
 	if err := json.UnmarshalRead(body, &all); err != nil {
-		return nil, fmt.Errorf("%w: reading Caddy's reply: %w", workbench.ErrUnknownOutcome, err)
+		return nil, fmt.Errorf("%w: reading Caddy's reply: %w", cli.ErrUnknownOutcome, err)
 	}
 	if len(names) == 0 {
 		return all, nil
@@ -111,8 +112,8 @@ func (c *adminClient) exportDocuments(documents []gateway.Document, folder strin
 	}
 	files, err := webroot.Write(folder, bodies)
 	if err != nil {
-		workbench.PrintError(c.command.ErrOrStderr(), err)
-		return workbench.ErrFailed
+		cli.PrintError(c.command.ErrOrStderr(), err)
+		return cli.ErrFailed
 	}
 	var exported []exportedDocument
 	byHeaders := map[string][]string{}

@@ -11,11 +11,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/internal/books"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 const reconcilePath = "/bcp/reconcile"
@@ -57,7 +58,7 @@ Exit codes: 0 the books agree; 1 they differ, or one could not be read;
 		defer body.Close()
 		summary, err := client.reportBooks(body, *file)
 		if err == nil && summary.Differ > 0 {
-			return workbench.ErrFailed
+			return cli.ErrFailed
 		}
 		return err
 	})
@@ -104,7 +105,7 @@ func readBooks(body io.Reader, each func(books.Entry) error) (books.Summary, err
 		case err == nil && line.Summary != nil:
 			return *line.Summary, nil
 		case err != nil || line.Entry == nil:
-			return books.Summary{}, fmt.Errorf("%w: the report broke off, and is incomplete: %w", workbench.ErrUnknownOutcome, cmp.Or(err, errors.New(line.Error)))
+			return books.Summary{}, fmt.Errorf("%w: the report broke off, and is incomplete: %w", cli.ErrUnknownOutcome, cmp.Or(err, errors.New(line.Error)))
 		}
 		if err := each(*line.Entry); err != nil {
 			return books.Summary{}, err

@@ -7,11 +7,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
@@ -63,10 +64,10 @@ Exit codes: 0 done, or still pending at the PSP; 1 refused or failed;
 		}
 		report, err := ask(client, refundPath, wish, client.showRefund)
 		switch {
-		case errors.Is(err, workbench.ErrUnknownOutcome):
+		case errors.Is(err, cli.ErrUnknownOutcome):
 			return fmt.Errorf("%w; run the command again with --key %q", err, wish.Key)
 		case err == nil && report.Status == store.RefundFailed:
-			return workbench.ErrFailed
+			return cli.ErrFailed
 		}
 		return err
 	})

@@ -3,11 +3,12 @@ package caddymodule
 import (
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/internal/books"
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 const sandboxPayPath = "/bcp/sandbox/pay"
@@ -33,7 +34,7 @@ Exit codes: 0 paid; 1 there is no open charge, or the shop refused the order;
 		// A Pix code has spaces, and may be pasted without quotes.
 		report, err := ask(client, sandboxPayPath, gateway.SandboxWish{Checkout: strings.Join(args, " ")}, client.showSandboxPayment)
 		if err == nil && report.Refused {
-			return workbench.ErrFailed
+			return cli.ErrFailed
 		}
 		return err
 	})

@@ -10,10 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/spf13/cobra"
 
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 	"github.com/caddybcp/caddy-bcp/internal/tenant"
 )
 
@@ -78,7 +79,7 @@ Exit codes: 0 shown; 1 it has a problem; 2 there is no such tenant, or could not
 
 func problemAmong(all []tenant.Listed) error {
 	if slices.ContainsFunc(all, func(t tenant.Listed) bool { return t.Problem != "" }) {
-		return workbench.ErrFailed
+		return cli.ErrFailed
 	}
 	return nil
 }
@@ -99,7 +100,7 @@ func (c *adminClient) tenants(wish gateway.ListWish) (all []tenant.Listed, _ err
 		case errors.Is(err, io.EOF):
 			return all, nil
 		case err != nil || line.ID == "":
-			return nil, fmt.Errorf("%w: the list broke off: %w", workbench.ErrUnknownOutcome, cmp.Or(err, errors.New(line.Error)))
+			return nil, fmt.Errorf("%w: the list broke off: %w", cli.ErrUnknownOutcome, cmp.Or(err, errors.New(line.Error)))
 		}
 		all = append(all, line.Listed)
 	}

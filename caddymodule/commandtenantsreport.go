@@ -5,14 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 func (w *tenantWriter) write(path string, wish any) error {
 	report, err := ask(w.adminClient, path, wish, w.show)
 	if err == nil && report.Refused() {
-		return workbench.ErrFailed
+		return cli.ErrFailed
 	}
 	return err
 }

@@ -3,8 +3,9 @@ package caddymodule
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/caddybcp/caddy-bcp/internal/gateway"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
 const (
@@ -60,7 +61,7 @@ func askOfWebhooks(command *cobra.Command, path string, wish any) {
 		reports, err := ask(client, path, wish, client.showWebhooks)
 		for _, report := range reports {
 			if err == nil && report.Status != gateway.WebhookRegistered && report.Status != gateway.WebhookManual {
-				return workbench.ErrFailed
+				return cli.ErrFailed
 			}
 		}
 		return err

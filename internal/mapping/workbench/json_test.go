@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
@@ -28,7 +30,7 @@ func TestInitAndTestReportInJSON(t *testing.T) {
 	write(t, folder, "loja.yaml", read(t, demoFile))
 	write(t, folder, "loja.test.yaml", strings.Replace(read(t, strings.TrimSuffix(demoFile, ".yaml")+".test.yaml"), "total: 86.82", "total: 86.83", 1))
 	out.Reset()
-	if err := workbench.TestAsJSON(t.Context(), &out, mappingFile); !errors.Is(err, workbench.ErrFailed) {
+	if err := workbench.TestAsJSON(t.Context(), &out, mappingFile); !errors.Is(err, cli.ErrFailed) {
 		t.Fatal(err)
 	}
 	var tested struct {

@@ -5,26 +5,19 @@ package workbench
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/caddybcp/caddy-bcp/internal/inert"
 
 	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench/internal/examples"
 	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench/internal/message"
 	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench/internal/tree"
-)
-
-// These errors say that a command ran, and has printed what went wrong. Any other
-// says that it could not run.
-var (
-	ErrFailed = errors.New("failed")
-	// ErrUnknownOutcome is the failure of a call that may have changed the shop.
-	ErrUnknownOutcome = errors.New("the outcome is unknown")
 )
 
 // filesOf finds a mapping and its examples from the name of either.
@@ -85,7 +78,7 @@ func TestAsJSON(ctx context.Context, out io.Writer, files ...string) error {
 
 func (r results) verdict() error {
 	if r.Failed > 0 || r.Passed == 0 {
-		return ErrFailed
+		return cli.ErrFailed
 	}
 	return nil
 }
@@ -148,9 +141,4 @@ func describe(differences []difference) string {
 		}
 	}
 	return text.String()
-}
-
-// PrintError shows a command's error, which may quote a file, as plain text.
-func PrintError(out io.Writer, err error) {
-	_, _ = fmt.Fprintln(out, "Error:", inert.Lines(err.Error()))
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench"
 )
 
@@ -39,7 +41,7 @@ func TestTheExamplesThatShipPass(t *testing.T) {
 
 func TestADifferenceIsShownWithItsLine(t *testing.T) {
 	out, err := testEdited(t, demoFile, "token: made-up,", "token: other,")
-	if !errors.Is(err, workbench.ErrFailed) {
+	if !errors.Is(err, cli.ErrFailed) {
 		t.Fatal(err)
 	}
 	mentions(t, out, `FAIL  prices a basket with a coupon and shipping
@@ -89,7 +91,7 @@ func TestWhatDiffersFails(t *testing.T) {
 		{soap, "<sessao>s-1</sessao>", "<sessao>s-2</sessao>", "xml.Envelope.Header.sessao"},
 	} {
 		out, err := testEdited(t, c.file, c.old, c.replacement)
-		if !errors.Is(err, workbench.ErrFailed) {
+		if !errors.Is(err, cli.ErrFailed) {
 			t.Errorf("with %s: %v", c.replacement, err)
 		}
 		mentions(t, out, c.want)
@@ -148,7 +150,7 @@ func TestAMistakeInTheFileIsNoResult(t *testing.T) {
 		{"reply: {json: {ok: true}}", "reply: {text: 😀, charset: ISO-8859-1}", "a character that ISO-8859-1 lacks"},
 	} {
 		out, err := testEdited(t, demoFile, c[0], c[1])
-		if err == nil || errors.Is(err, workbench.ErrFailed) || out != "" {
+		if err == nil || errors.Is(err, cli.ErrFailed) || out != "" {
 			t.Fatalf("with %s: %v\n%s", c[1], err, out)
 		}
 		mentions(t, err.Error(), c[2])

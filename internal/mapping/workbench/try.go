@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/mapping/workbench/internal/operation"
@@ -111,14 +113,14 @@ func (s *session) run(ctx context.Context, op operation.Operation) error {
 	err := s.saved.write()
 	if total := result.Get("total").Value; op.Name == adapters.OpPlace && failure == nil && total != s.saved.Quote.Total.Decimal() {
 		s.transcript.say("The order's total is not the quote's, so the gateway would cancel it. Send the shop all that the quote sent.")
-		failure = ErrFailed
+		failure = cli.ErrFailed
 	}
 	switch {
 	case unknown:
 		s.transcript.say("The shop may have done it. Look with find or order before you try again.")
-		return errors.Join(ErrUnknownOutcome, err)
+		return errors.Join(cli.ErrUnknownOutcome, err)
 	case failure != nil && err == nil:
-		return ErrFailed
+		return cli.ErrFailed
 	}
 	return err
 }
@@ -132,7 +134,7 @@ func (s *session) place(ctx context.Context, op operation.Operation) error {
 	c := &s.saved.Checkout
 	if obstacle := obstacleTo(c); obstacle != "" {
 		s.transcript.say("Nothing is placed: " + obstacle + ".")
-		return ErrFailed
+		return cli.ErrFailed
 	}
 	if !c.Quote.NeedsShipping {
 		c.Basket.ShippingOption = ""

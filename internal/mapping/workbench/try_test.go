@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/caddybcp/caddy-bcp/internal/cli"
+
 	"github.com/gofrs/flock"
 
 	"github.com/caddybcp/caddy-bcp/adapters/mapping"
@@ -46,7 +48,7 @@ func (d *demo) try(want error, line string, trial workbench.Trial) string {
 	trial.Operation, trial.Arguments = words[0], words[1:]
 	var out strings.Builder
 	err := workbench.Try(d.t.Context(), &out, must(workbench.MappingTarget(d.cfg, host.System()))(d.t), trial)
-	if err != nil && !errors.Is(err, workbench.ErrFailed) && !errors.Is(err, workbench.ErrUnknownOutcome) {
+	if err != nil && !errors.Is(err, cli.ErrFailed) && !errors.Is(err, cli.ErrUnknownOutcome) {
 		out.WriteString(err.Error())
 		err = errUsage
 	}
@@ -87,14 +89,14 @@ func TestTryShowsRequestReplyAndResult(t *testing.T) {
 
 func TestTryCarriesAnOrderToItsPayment(t *testing.T) {
 	d := startDemo(t)
-	mentions(t, d.try(workbench.ErrFailed, "place cafe-500g", d.writing()), "with --shipping ID")
+	mentions(t, d.try(cli.ErrFailed, "place cafe-500g", d.writing()), "with --shipping ID")
 	mentions(t, d.try(nil, "place", workbench.Trial{StateFile: d.state, Write: true, Shipping: "pac"}), "status: held")
 	mentions(t, d.try(errUsage, "place", d.writing()), "placed already")
 	mentions(t, d.try(errUsage, "cancel 1002", d.writing()), "belongs to another order")
 	mentions(t, d.try(nil, "mark_paid", d.writing()), "valor=R%24+54%2C90", "# mark_paid: done")
 	mentions(t, d.try(nil, "order 1001", workbench.Trial{}), "status: paid")
 	mentions(t, d.try(nil, "find", workbench.Trial{Reference: d.Orders()[0].Reference}), "found: true")
-	mentions(t, d.try(workbench.ErrFailed, "cancel", d.writing()), "kind: refuse")
+	mentions(t, d.try(cli.ErrFailed, "cancel", d.writing()), "kind: refuse")
 	d.expectOrders("paid")
 	if mode := must(os.Stat(d.state))(t).Mode().Perm(); mode != 0o600 {
 		t.Errorf("the state's mode is %o", mode)
@@ -104,9 +106,9 @@ func TestTryCarriesAnOrderToItsPayment(t *testing.T) {
 func TestTryOrdersOnceThroughALostReply(t *testing.T) {
 	d := startDemo(t)
 	d.fault("error")
-	mentions(t, d.try(workbench.ErrFailed, "place ebook", d.writing()), "kind: unavailable")
+	mentions(t, d.try(cli.ErrFailed, "place ebook", d.writing()), "kind: unavailable")
 	d.fault("drop_reply")
-	mentions(t, d.try(workbench.ErrUnknownOutcome, "place", d.writing()), "← no reply", "Look with find")
+	mentions(t, d.try(cli.ErrUnknownOutcome, "place", d.writing()), "← no reply", "Look with find")
 	d.try(errUsage, "place", d.writing())
 	mentions(t, d.try(nil, "find", workbench.Trial{StateFile: d.state}), "found: true")
 	d.try(nil, "cancel", d.writing())
@@ -117,7 +119,7 @@ func TestTryTakesUpAnOrderByItsReference(t *testing.T) {
 	d := startDemo(t)
 	d.try(nil, "place ebook", d.writing())
 	d.state += "-lost"
-	d.try(workbench.ErrFailed, "order 9999", d.writing())
+	d.try(cli.ErrFailed, "order 9999", d.writing())
 	d.try(nil, "find", workbench.Trial{StateFile: d.state, Reference: d.Orders()[0].Reference})
 	d.try(errUsage, "place ebook", d.writing())
 	d.try(nil, "cancel", d.writing())
@@ -135,7 +137,7 @@ func TestTryTurnsPages(t *testing.T) {
 func TestTryNoticesAnOrderAtAnotherTotal(t *testing.T) {
 	d := startDemo(t)
 	d.cfg.File = write(t, t.TempDir(), "shop.yaml", strings.Replace(read(t, demoFile), "*itens\n        cupons: $(coupons)", "*itens", 1))
-	mentions(t, d.try(workbench.ErrFailed, "place ebook", workbench.Trial{StateFile: d.state, Write: true, Coupons: []string{"DEZ"}}), "is not the quote's")
+	mentions(t, d.try(cli.ErrFailed, "place ebook", workbench.Trial{StateFile: d.state, Write: true, Coupons: []string{"DEZ"}}), "is not the quote's")
 	d.try(nil, "cancel", d.writing())
 }
 
@@ -151,7 +153,7 @@ func TestTryChangesNothingUnasked(t *testing.T) {
 	} {
 		mentions(t, d.try(errUsage, line, workbench.Trial{Write: true}), want)
 	}
-	mentions(t, d.try(workbench.ErrFailed, "place ebook esgotado", d.writing()), "does not have all the items")
+	mentions(t, d.try(cli.ErrFailed, "place ebook esgotado", d.writing()), "does not have all the items")
 	d.expectOrders("")
 }
 
