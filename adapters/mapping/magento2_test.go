@@ -46,6 +46,16 @@ func TestMagentoKeepsTheContract(t *testing.T) {
 			}
 			return count, nil
 		},
+		Notes: func(id string) (notes []string, _ error) {
+			for _, order := range shop.Orders() {
+				for _, entry := range order.Comments {
+					if strconv.Itoa(order.ID) == id && order.Status != "" {
+						notes = append(notes, entry.Comment)
+					}
+				}
+			}
+			return notes, nil
+		},
 	})
 }
 

@@ -27,6 +27,10 @@ func (v realVendure) contract(t *testing.T) {
 			return len(slices.DeleteFunc(v.server.Orders(t), func(o vendure.Order) bool { return o.State == "Draft" || o.State == "AddingItems" })), nil
 		},
 		Stock: func() (int, error) { return -v.server.Allocated(t, coffee), nil },
+		Notes: func(id string) ([]string, error) {
+			orders := v.server.Orders(t)
+			return orders[slices.IndexFunc(orders, func(o vendure.Order) bool { return o.ID == id })].Notes, nil
+		},
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -50,6 +51,12 @@ func TestVTEXKeepsTheContract(t *testing.T) {
 		Coupon: "dez", Undeliverable: &inAcre, MayPay: true, Secrets: []string{vtex.AppToken, secret},
 		Orders: func() (int, error) { return len(shop.Orders()), nil },
 		Stock:  func() (int, error) { return shop.Stock(vtex.Coffee), nil },
+		Notes: func(id string) (notes []string, _ error) {
+			shop.With(func(s *vtex.Store) {
+				notes = slices.Clone(s.Orders[slices.IndexFunc(s.Orders, func(o *vtex.Order) bool { return o.ID == id })].Notes)
+			})
+			return notes, nil
+		},
 		Cart: func(handOver adapters.HandOver) (items []commerce.Item, _ error) {
 			link, err := url.Parse(handOver.URL)
 			if err != nil {

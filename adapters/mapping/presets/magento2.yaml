@@ -589,3 +589,18 @@ record_refund: # An offline credit memo, which moves no money.
         - status: 400
           then: refuse
           problem: {code: refund_refused, message: A loja não registrou a devolução.}
+
+add_note:
+  steps:
+    - *read_order
+
+    - name: comment
+      when: $(none(sale.status_histories ?? [], (.comment ?? "") contains note.id))
+      post: /rest/$(settings.store_view)/V1/orders/$(order_id)/comments
+      json:
+        statusHistory:
+          comment: $(note.text)
+          parent_id: $(sale.entity_id)
+          status: $(sale.status) # Without it, Magento erases the order's.
+          is_customer_notified: 0
+          is_visible_on_front: 0

@@ -504,3 +504,17 @@ cancel:
         # The first comes once the stock is back, the second if it already was.
         - when: $(body.data.result.errorCode in ["ORDER_STATE_TRANSITION_ERROR", "EMPTY_ORDER_LINE_SELECTION_ERROR"])
           then: ignore
+
+add_note:
+  steps:
+    - name: read
+      post: /admin-api
+      graphql: *read_order
+      variables: {order: $(order_id)}
+
+    - name: note
+      when: $(none(steps.read.body.data.order.history.items, .data.note contains note.id))
+      post: /admin-api
+      graphql: |
+        mutation($order: ID!, $note: String!) { addNoteToOrder(input: {id: $order, note: $note, isPublic: false}) { id } }
+      variables: {order: $(order_id), note: $(note.text)}

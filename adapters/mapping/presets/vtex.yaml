@@ -403,6 +403,21 @@ cancel:
       errors:
         - {status: 400, then: refuse, problem: *not_cancelable}
 
+add_note: # In VTEX DO, since an order's interactions cannot be read back.
+  steps:
+    - name: list_notes
+      get: /api/do/notes
+      query: {target.id: $(order_id), perPage: 30} # An order has at most 30.
+      reply: text # VTEX does not describe it.
+
+    - name: note
+      when: $(not (steps.list_notes.body contains note.id))
+      post: /api/do/notes
+      json:
+        target: {id: $(order_id), type: order, url: /orders/$(order_id)}
+        domain: oms
+        description: $(note.text)
+
 webhook:
   verify: token
   secret: $(settings.webhook_secret)

@@ -17,7 +17,9 @@ type Order struct {
 	// Incomplete is an order whose creation broke off, and which cannot move.
 	Incomplete   bool
 	Interactions []string
-	Packages     []Package
+	// Notes are those in VTEX DO.
+	Notes    []string
+	Packages []Package
 
 	store *Store
 	lag   int

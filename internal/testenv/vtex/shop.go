@@ -1,5 +1,5 @@
 // Package vtex is a fake VTEX account for tests, as an external marketplace sees it.
-// Every exchange with its API is held to VTEX's description. Its behaviour follows
+// Every exchange but those of notes is held to VTEX's description. Its behaviour follows
 // VTEX's guides; it has not been compared with a real account.
 package vtex
 
@@ -50,6 +50,7 @@ func Start(t testing.TB) *Shop {
 	for route, serve := range map[string]func(*Store, *http.Request) reply{
 		search: (*Store).search, simulate: (*Store).simulate, place: (*Store).place, setHook: (*Store).setHook,
 		read: (*Store).read, fulfill: onOrder((*Order).fulfill), cancel: onOrder((*Order).cancel), annotate: onOrder((*Order).annotate),
+		listNotes: (*Store).listNotes, addNote: (*Store).addNote,
 	} {
 		mux.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
 			known := r.Header.Get("X-VTEX-API-AppKey") == AppKey && r.Header.Get("X-VTEX-API-AppToken") == AppToken
@@ -60,7 +61,10 @@ func Start(t testing.TB) *Shop {
 			s.With(func(store *Store) { serve(store, r).Write(w) })
 		})
 	}
-	s.Serve(t, Store{SalesChannel: "1", SKUs: seed()}, Description.Guard(t, mux))
+	api := http.NewServeMux()
+	api.Handle("/", Description.Guard(t, mux))
+	api.Handle(notesPath, mux)
+	s.Serve(t, Store{SalesChannel: "1", SKUs: seed()}, api)
 	return s
 }
 
