@@ -2,6 +2,7 @@ package woocommerce
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json/v2"
 	"maps"
@@ -74,6 +75,25 @@ func (a *api) exchange(ctx context.Context, c call, into any) (http.Header, erro
 	if err != nil {
 		return nil, err
 	}
+	return a.exchangeAt(ctx, site, c, into)
+}
+
+// exchangeUnasked spares a call with no key and no effect the question of where the API
+// is. That is asked only if the call fails where the API last was, or usually is.
+func (a *api) exchangeUnasked(ctx context.Context, c call, into any) (http.Header, error) {
+	guess := a.found.last()
+	header, err := a.exchangeAt(ctx, guess, c, into)
+	if err == nil || commerce.FailureOf(err).Kind != commerce.Misconfigured {
+		return header, err
+	}
+	site, siteErr := a.site(ctx)
+	if siteErr != nil || site.plain == guess.plain {
+		return header, cmp.Or(siteErr, err)
+	}
+	return a.exchangeAt(ctx, site, c, into)
+}
+
+func (a *api) exchangeAt(ctx context.Context, site site, c call, into any) (_ http.Header, err error) {
 	var reply host.Reply
 	if c.keyed() {
 		reply, err = a.sendWithKey(ctx, site, c)

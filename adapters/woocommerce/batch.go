@@ -77,7 +77,7 @@ func (a *api) batchPart(ctx context.Context, cart *session, steps []step) ([]out
 	var answer struct {
 		Responses []outcome `json:"responses"`
 	}
-	header, err := a.exchange(ctx, c, &answer)
+	header, err := a.exchangeUnasked(ctx, c, &answer)
 	if err != nil {
 		return nil, err
 	}

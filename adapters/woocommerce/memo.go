@@ -27,4 +27,12 @@ func (m *memo[T]) get(now time.Time, lifetime time.Duration, load func() (T, err
 	return value, err
 }
 
+// last is the value however old it is, or zero.
+func (m *memo[T]) last() (value T) {
+	if kept := m.kept.Load(); kept != nil {
+		return kept.value
+	}
+	return value
+}
+
 func (m *memo[T]) forget() { m.kept.Store(nil) }

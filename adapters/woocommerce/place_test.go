@@ -281,7 +281,7 @@ func TestPlacingUsesACartOnce(t *testing.T) {
 	r := fakeRig(t, wootest.Options{})
 	purchase := r.purchase(r.basket(r.Coffee, 1))
 	calls := r.callsOf(func() { purchase.OrderID = must(r.shop.Place(t.Context(), purchase))(t).ID })
-	r.expect("GET products, POST batch, GET checkout, GET orders/"+purchase.OrderID+", POST orders/batch, GET products", calls)
+	r.expect("GET /, GET products, POST batch, GET checkout, GET orders/"+purchase.OrderID+", POST orders/batch, GET products", calls)
 }
 
 func TestWithoutBrazilianMarketTheLinesHoldNumberAndDistrict(t *testing.T) {

@@ -22,6 +22,10 @@ var (
 		Code: commerce.CodeMissing, Severity: commerce.NeedsBuyerInput,
 		Message: "Para emitir o Pix, a loja pede mais dados, como o endereço de cobrança completo. Conclua a compra no site da loja.",
 	}
+	onlyInTheStorefront = commerce.Problem{
+		Code: commerce.CodeMissing, Severity: commerce.NeedsBuyerInput,
+		Message: "A loja pede dados ou confirmações que só podem ser dados no site dela. Conclua a compra por lá.",
+	}
 	soldOutMeanwhile = commerce.Problem{
 		Code: commerce.CodeOutOfStock, Message: "Um dos itens acabou de esgotar ou está reservado para outro comprador.",
 	}
@@ -41,7 +45,7 @@ func refusedItem(id, code string) commerce.Problem {
 	switch {
 	case aboutStock(code):
 		return itemProblem(id, commerce.CodeOutOfStock, "Este item está esgotado.")
-	case strings.Contains(code, "variation"):
+	case strings.Contains(code, "variation"), code == "woocommerce_rest_missing_attributes":
 		return itemProblem(id, commerce.CodeItemUnavailable, "Este produto tem variações. Use o código de uma delas, como está no catálogo.")
 	}
 	return unavailable(id)

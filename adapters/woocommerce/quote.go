@@ -9,8 +9,8 @@ import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 )
 
-// Quote implements [adapters.Shop]. It takes one request, unless the basket has
-// more than 25 lines, coupons and choices, or has to be cut down.
+// Quote implements [adapters.Shop]. Once the shop's nonce is known it takes one request,
+// unless the basket has more than 24 lines, coupons and choices, or has to be cut down.
 func (s *Shop) Quote(ctx context.Context, basket commerce.Basket, _ adapters.State) (commerce.Quote, error) {
 	_, quote, err := s.price(ctx, basket)
 	return quote, err

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/caddybcp/caddy-bcp/adapters/woocommerce"
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -76,10 +77,20 @@ func TestOverHTTPTheSecretIsNeverSent(t *testing.T) {
 func TestAStaleNonceCostsOneRequest(t *testing.T) {
 	r := fakeRig(t, wootest.Options{})
 	quote := func() { r.expect("R$ 54,90", r.quote(r.basket(r.Coffee, 1)).Total) }
-	r.expect("GET /, POST batch, POST batch", r.callsOf(quote))
+	r.expect("POST batch, POST batch", r.callsOf(quote))
 	r.Fake.ExpireNonce()
 	r.expect("POST batch, POST batch", r.callsOf(quote))
 	r.expect("POST batch", r.callsOf(quote))
+}
+
+func TestAChangeOfPermalinksIsFollowed(t *testing.T) {
+	r := fakeRig(t, wootest.Options{})
+	for _, r.Fake.PlainPermalinks = range []bool{false, true} {
+		quote := func() { r.expect("R$ 54,90", r.quote(r.basket(r.Coffee, 1)).Total) }
+		quote()
+		r.ahead += 48 * time.Hour
+		r.expect("POST batch", r.callsOf(quote))
+	}
 }
 
 func TestWhatGoesWrongIsDiagnosed(t *testing.T) {

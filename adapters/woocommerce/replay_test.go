@@ -15,6 +15,7 @@ func TestTheFakeAnswersAsTheRealShopsDid(t *testing.T) {
 		replay(t, version, fmt.Sprintf(scenariosTape, version), 100)
 		replay(t, version, fmt.Sprintf(tieBackTape, version), 50)
 	}
+	replay(t, wootest.Version109, fmt.Sprintf(scenariosTape, wootest.Version109), 100)
 }
 
 func replay(t *testing.T, version, file string, least int) {

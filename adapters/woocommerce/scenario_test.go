@@ -29,6 +29,8 @@ var scenarios = []struct {
 	{"an open attribute makes a variant of each value", openAttribute},
 	{"a sale takes stock once and sends the usual mail", sale},
 	{"a company buys a download", download},
+	{"a free order is placed only when it is held", freeOrder},
+	{"a checkout that is closed to guests", guestsShutOut},
 	{"cancelling restocks, and nothing revives the order", cancellation},
 	{"nothing is ordered on other terms", changedTerms},
 	{"a coupon for one use is used once", couponPerBuyer},

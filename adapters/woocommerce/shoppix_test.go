@@ -55,7 +55,10 @@ func shopsOwnPixFails(r *rig) {
 	r.usePlugin(wootest.PixMethod)
 	orders, item := len(r.Orders()), r.Product("Bule", object{"regular_price": "100"})
 	purchase := r.inShop(r.basket(item, 1))
-	r.once("POST checkout", loseReply)
+	if r.once("POST checkout", loseReply); r.DefersDrafts() {
+		// The first such call only makes the draft.
+		r.before("POST checkout", func() { r.once("POST checkout", loseReply) })
+	}
 	r.interrupted(purchase)
 	r.expect("nothing happened", r.find(purchase))
 	r.ahead = r.shop.Traits().SettlingTime

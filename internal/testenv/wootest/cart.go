@@ -57,6 +57,8 @@ func (f *Fake) add(s *session, id, quantity int, chosen func(attribute string) s
 	switch {
 	case p == nil:
 		return "cart_invalid_product"
+	case p.Type == "variable" && defersDrafts(f.Version):
+		return "missing_attributes"
 	case p.Type == "variable":
 		return "variation_id_from_variation_data"
 	}

@@ -1,12 +1,13 @@
 // Package wootest has what tests of the WooCommerce adapter need: a fake shop,
 // and a merchant and a browser that work on it as on a real one.
 //
-// The fake is held to exchanges with real shops of both of its versions. It has
+// The fake is held to exchanges with real shops of each of its versions. It has
 // only what those show, such as one tax rate and coupons of a percentage.
 package wootest
 
 import (
 	"encoding/json/v2"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -20,8 +21,9 @@ import (
 
 // The releases that the fake can play.
 const (
-	Version10 = "10.0.2"
-	Version8  = "8.9.3"
+	Version109 = "10.9.1"
+	Version10  = "10.0.2"
+	Version8   = "8.9.3"
 )
 
 // The fake's REST API key.
@@ -79,7 +81,7 @@ func NewFake(t testing.TB, options Options) *Fake {
 	f := &Fake{Options: options, routes: http.NewServeMux(), lastID: 100, nonce: "0f0f0f0f0f", sessions: map[string]*session{}}
 	f.settings = map[string]string{
 		"woocommerce_currency": "BRL", "woocommerce_calc_taxes": "no", "woocommerce_prices_include_tax": "no",
-		"woocommerce_tax_display_cart": "excl", "woocommerce_tax_display_shop": "excl",
+		"woocommerce_tax_display_cart": "excl", "woocommerce_tax_display_shop": "excl", "woocommerce_enable_guest_checkout": "yes",
 	}
 	f.routeSettings()
 	f.routeProducts()
@@ -106,6 +108,13 @@ func (f *Fake) ExpireNonce() {
 }
 
 func (f *Fake) old() bool { return f.Version == Version8 }
+
+// defersDrafts is true from 10.9, where only checkout's last step makes a draft.
+func defersDrafts(version string) bool {
+	var major, minor int
+	_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor)
+	return major > 10 || major == 10 && minor >= 9
+}
 
 func (f *Fake) newID() int {
 	f.lastID++

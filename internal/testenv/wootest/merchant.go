@@ -49,7 +49,7 @@ func (f *Fake) Merchant(t testing.TB) *Merchant {
 
 // Each runs a test on the fake of each version, and on the [Live] shop.
 func Each(t *testing.T, test func(*testing.T, *Merchant)) {
-	for _, version := range []string{Version10, Version8} {
+	for _, version := range []string{Version109, Version10, Version8} {
 		t.Run("fake "+version, func(t *testing.T) { test(t, NewFake(t, Options{Version: version}).Merchant(t)) })
 	}
 	t.Run("live", func(t *testing.T) { test(t, Live(t)) })
@@ -70,6 +70,9 @@ func (m *Merchant) enter(t testing.TB) *Merchant {
 	m.Version = about.Environment.Version
 	return m
 }
+
+// DefersDrafts reports a release in which only checkout's last step makes a draft.
+func (m *Merchant) DefersDrafts() bool { return defersDrafts(m.Version) }
 
 // For returns the same merchant, whose failures end another test.
 func (m *Merchant) For(t testing.TB) *Merchant {

@@ -35,8 +35,15 @@ type order struct {
 	refunds       []object
 }
 
-// checkout checks as little as the real one.
 func (f *Fake) checkout(_ *request, s *session) reply {
+	if defersDrafts(f.Version) && (s.draft == nil || s.draft.Status != statusDraft) {
+		return ok(object{"order_id": 0, "status": statusDraft})
+	}
+	return f.draft(s)
+}
+
+// draft checks as little as the real one.
+func (f *Fake) draft(s *session) reply {
 	if len(s.lines) == 0 {
 		return refusal(http.StatusBadRequest, "woocommerce_rest_cart_empty")
 	}

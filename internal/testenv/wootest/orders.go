@@ -61,7 +61,8 @@ func (f *Fake) routeOrders() {
 func (f *Fake) listOrders(r *request) reply {
 	after, _ := time.Parse("2006-01-02T15:04:05", r.query.Get("modified_after"))
 	found := where(newestFirst(f.orders), func(o *order) bool {
-		return strings.Contains(o.Billing["email"], r.query.Get("search")) && r.lets("include", itoa(o.ID)) && o.changedAt.After(after)
+		listed := o.Status != statusDraft || !defersDrafts(f.Version)
+		return listed && strings.Contains(o.Billing["email"], r.query.Get("search")) && r.lets("include", itoa(o.ID)) && o.changedAt.After(after)
 	})
 	offset, _ := strconv.Atoi(r.query.Get("offset"))
 	return ok(each(pageOf(r, found[min(offset, len(found)):]), func(o *order) object {

@@ -1,6 +1,7 @@
 package wootest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -64,17 +65,35 @@ func (f *Fake) pay(r *request, s *session) reply {
 	}
 	r.decode(&sent)
 	byTransfer := sent.Method == transferMethod && f.transfers.Enabled
-	if !byTransfer && !slices.Contains([]string{PixMethod, HoldingPixMethod}, sent.Method) {
+	if !byTransfer && !slices.Contains([]string{"", PixMethod, HoldingPixMethod}, sent.Method) {
 		refused := refusal(http.StatusBadRequest, "rest_invalid_param")
 		refused.body.(object)["data"] = object{"params": object{"payment_method": "Not one of the shop's."}}
 		return refused
 	}
+	if defersDrafts(f.Version) && f.settings["woocommerce_enable_guest_checkout"] == "no" {
+		return refusal(http.StatusForbidden, "woocommerce_rest_guest_checkout_disabled")
+	}
+	// By the next request, a country or a state that was left empty is the shop's own again.
+	defer func() {
+		for _, address := range []map[string]string{s.billing, s.shipping} {
+			address["country"], address["state"] = cmp.Or(address["country"], "BR"), cmp.Or(address["state"], "SP")
+		}
+	}()
+	if defersDrafts(f.Version) && !slices.ContainsFunc(s.lines, func(l *cartLine) bool { return !l.product.Virtual }) {
+		sent.Shipping = maps.Clone(sent.Billing)
+		delete(sent.Shipping, "email")
+	}
 	maps.Copy(s.billing, sent.Billing)
 	maps.Copy(s.shipping, sent.Shipping)
-	if answer := f.checkout(r, s); answer.status != http.StatusOK {
+	if answer := f.draft(s); answer.status != http.StatusOK {
 		return answer
 	}
-	if sent.Billing["country"] == "" {
+	switch {
+	case sent.Method == "" && s.draft.total > 0:
+		return refusal(http.StatusBadRequest, "woocommerce_rest_checkout_missing_payment_method")
+	case s.billing["email"] == "":
+		return refusal(http.StatusBadRequest, "woocommerce_rest_missing_email_address")
+	case sent.Billing["country"] == "":
 		return refusal(http.StatusBadRequest, "woocommerce_rest_invalid_address_country")
 	}
 	o := s.draft
@@ -89,7 +108,7 @@ func (f *Fake) pay(r *request, s *session) reply {
 			o.meta = append(o.meta, field{"_wc_order_attribution_" + name, value})
 		}
 	}
-	if o.Method = sent.Method; byTransfer {
+	if o.Method = sent.Method; byTransfer || sent.Method == "" {
 		move("pending")
 		move("on-hold")
 		s.lines = nil

@@ -45,8 +45,12 @@ func (p *Player) Play(e Exchange) (differences []string) {
 		return []string{err.Error()}
 	}
 	f := p.m.Fake
-	if id, made := idIn(recorded); made {
+	if id, made := idIn(recorded); made && id != 0 {
 		f.lastID = id - 1
+		// A draft that came of a refusal is named only by a later answer.
+		if s := f.sessions[p.tokens[e.Token]]; s != nil && s.draft != nil && s.draft.Status == statusDraft && defersDrafts(f.Version) {
+			s.draft.ID = id
+		}
 	}
 	fill := []string{`"` + Nonce + `"`, `"` + f.nonce + `"`}
 	header := http.Header{"Nonce": {strings.Replace(e.Nonce, Nonce, f.nonce, 1)}}
