@@ -80,6 +80,7 @@ func (b *BacenPix) UnmarshalCaddyfile(d *caddyfile.Dispenser) error {
 		"request_id_header":    p.text(&b.RequestIDHeader),
 		"webhook_header":       p.pair(&b.WebhookHeaders),
 		"webhook_query":        p.text(&b.WebhookQuery),
+		"creation_zone":        p.text(&b.CreationZone),
 		"sandbox":              p.flag(&b.Sandbox),
 		"merchant_name":        p.text(&b.MerchantName),
 		"merchant_city":        p.text(&b.MerchantCity),

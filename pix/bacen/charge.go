@@ -24,7 +24,10 @@ func (c *Client) CreateCharge(ctx context.Context, request pix.ChargeRequest) (p
 	key := psp.ChargeKey{Reference: request.Reference}
 	charge, err := c.Charge(ctx, key)
 	if errors.Is(err, psp.ErrNoCharge) {
-		charge, err = c.putCharge(ctx, key, body)
+		askedAt := c.host.Now()
+		if charge, err = c.putCharge(ctx, key, body); err == nil && charge.ExpiresAt.Sub(askedAt.Add(request.Lifetime-brasiliaLag)).Abs() < clockSkew {
+			c.host.Logger.ErrorContext(ctx, "the PSP dates new charges three hours back, so the gateway ends them early or at once; set creation_zone brasilia")
+		}
 	}
 	switch {
 	case err != nil:

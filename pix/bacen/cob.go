@@ -83,7 +83,7 @@ func (c *Client) parseCharge(body []byte, txid string) (psp.Charge, error) {
 	}
 	var codeErr, deadlineErr error
 	charge.Code, codeErr = c.codeOf(record)
-	charge.ExpiresAt, deadlineErr = record.deadline()
+	charge.ExpiresAt, deadlineErr = c.deadlineOf(record)
 	// Code and deadline matter only to someone who has yet to pay. A flaw in
 	// them must not hide money that has arrived.
 	if err := cmp.Or(codeErr, deadlineErr); err != nil && record.Status == statusActive && len(charge.Payments) == 0 {
@@ -142,11 +142,17 @@ func (c *Client) codeOf(record cob) (string, error) {
 	return brcode.Dynamic(location, c.config.MerchantName, c.config.MerchantCity)
 }
 
-// deadline counts from the PSP's clock, with the lifetime that the PSP granted.
-func (record cob) deadline() (time.Time, error) {
+// brasiliaLag is how far Brasília's time is behind UTC.
+const brasiliaLag = 3 * time.Hour
+
+// deadlineOf counts from the PSP's clock, with the lifetime that the PSP granted.
+func (c *Client) deadlineOf(record cob) (time.Time, error) {
 	created, err := record.Calendar.Created.time()
 	if err != nil {
 		return time.Time{}, errors.New("calendario.criacao: not an RFC 3339 time")
+	}
+	if _, offset := created.Zone(); offset == 0 && c.config.CreationZone == "brasilia" {
+		created = created.Add(brasiliaLag)
 	}
 	if record.Calendar.Lifetime == "" {
 		return created.Add(defaultLifetime), nil

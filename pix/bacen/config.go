@@ -69,6 +69,10 @@ type Config struct {
 	// registered as the webhook.
 	WebhookQuery string `json:"webhook_query,omitempty"`
 
+	// CreationZone is "stated", the default, or "brasilia" for a PSP that dates a charge in
+	// Brasília's time and marks it Z, as if it were UTC.
+	CreationZone string `json:"creation_zone,omitempty"`
+
 	// Sandbox declares that no real money moves through this account. It changes
 	// no address, except in a [Preset].
 	Sandbox bool `json:"sandbox,omitempty"`
@@ -98,6 +102,7 @@ func (c *Config) settings() rest.Settings {
 		{Name: "root_ca", Value: &c.RootCA, Check: checkFileName},
 		{Name: "token_auth", Value: &c.TokenAuth, Check: oneOf("basic", "body")},
 		{Name: "token_format", Value: &c.TokenFormat, Check: oneOf("form", "json")},
+		{Name: "creation_zone", Value: &c.CreationZone, Check: oneOf("stated", "brasilia")},
 		{Name: "request_id_header", Value: &c.RequestIDHeader, Check: checkHeaderName},
 		{Name: "webhook_query", Value: &c.WebhookQuery, Check: checkQuery},
 		{Name: "merchant_name", Value: &c.MerchantName, Check: checkLabel},

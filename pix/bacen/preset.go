@@ -52,7 +52,7 @@ func Presets() []Preset {
 	}, {
 		Name: "itau", Title: "Itaú",
 		live:           addresses{"https://pix-pj.api.itau.com/regulatorio-pix/v2", "https://sts.itau.com.br/api/oauth/token"},
-		defaults:       Config{TokenAuth: "body", Scopes: []string{}, RequestIDHeader: "x-itau-correlationID"},
+		defaults:       Config{TokenAuth: "body", Scopes: []string{}, RequestIDHeader: "x-itau-correlationID", CreationZone: "brasilia"},
 		clientIDHeader: "x-itau-apikey",
 	}, {
 		Name: "sicoob", Title: "Sicoob",
@@ -81,6 +81,7 @@ func (p Preset) Apply(c Config) (Config, error) {
 	}
 	c.TokenAuth, c.TokenFormat = cmp.Or(c.TokenAuth, p.defaults.TokenAuth), cmp.Or(c.TokenFormat, p.defaults.TokenFormat)
 	c.RequestIDHeader = cmp.Or(c.RequestIDHeader, p.defaults.RequestIDHeader)
+	c.CreationZone = cmp.Or(c.CreationZone, p.defaults.CreationZone)
 	c.WebhookQuery = cmp.Or(c.WebhookQuery, p.defaults.WebhookQuery)
 	if c.Scopes == nil {
 		c.Scopes = p.defaults.Scopes

@@ -129,11 +129,13 @@ func (b *Bank) putCharge(r *http.Request, body []byte) reply {
 }
 
 func (b *Bank) chargeReply(status int, c *charge) reply {
+	dated := *c
+	dated.Calendar.Created = c.Calendar.Created.Add(-b.quirks.creationLag)
 	shown := struct {
 		*charge
 		Code       string `json:"pixCopiaECola,omitempty"`
 		SicoobCode string `json:"brcode,omitempty"`
-	}{charge: c}
+	}{charge: &dated}
 	switch {
 	case b.quirks.hidesPaidCode && c.Status == statusPaid:
 	case b.quirks.saysBRCode:

@@ -29,6 +29,8 @@ type quirks struct {
 	// periodLimit, if set, is the length that a list's period must stay below.
 	periodLimit      time.Duration
 	emptyListIsError bool
+	// creationLag is taken off the time of a charge's creation, which is still marked Z.
+	creationLag time.Duration
 }
 
 const (
@@ -53,7 +55,7 @@ var imitations = map[string]quirks{
 	},
 	"itau": {
 		basePath: "/regulatorio-pix/v2", tokenPath: "/api/oauth/token", tokenAuth: "body", tokenType: formType, tokenLife: 5 * time.Minute,
-		clientIDHeader: "x-itau-apikey", requestIDHeader: "x-itau-correlationID",
+		clientIDHeader: "x-itau-apikey", requestIDHeader: "x-itau-correlationID", creationLag: 3 * time.Hour,
 	},
 	"sicoob": {
 		basePath: "/pix/api/v2", tokenPath: "/auth/realms/cooperado/protocol/openid-connect/token", tokenAuth: "body", tokenType: formType,
