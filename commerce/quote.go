@@ -49,6 +49,8 @@ type QuotedItem struct {
 	Discount Money
 	// NCM is its fiscal classification, of 8 digits, or empty.
 	NCM string
+	// Digital is true if it is not shipped, though other items may be.
+	Digital bool
 }
 
 // Discount is a reduction of the total.

@@ -20,6 +20,7 @@ var itemFields = []expression.Field[commerce.QuotedItem]{
 	expression.MoneyField("subtotal", func(i *commerce.QuotedItem) *commerce.Money { return &i.Subtotal }).Required(),
 	expression.MoneyField("discount", func(i *commerce.QuotedItem) *commerce.Money { return &i.Discount }),
 	expression.TextField("ncm", func(i *commerce.QuotedItem) *string { return &i.NCM }),
+	expression.BoolField("digital", func(i *commerce.QuotedItem) *bool { return &i.Digital }),
 }
 
 var discountFields = []expression.Field[commerce.Discount]{

@@ -48,6 +48,7 @@ quote:
         quantity: $(each.qtd)
         unit_price: $(reais(each.preco)) # "R$ 1.239,90", read exactly
         subtotal: $(reais(each.subtotal))
+        digital: $(each.digital == true)
     discounts:
       - {for_each: $(cart.cupons), when: $(each.aceito),
          code: $(each.codigo), title: Cupom $(upper(each.codigo)), amount: $(reais(each.desconto))}

@@ -148,6 +148,7 @@ type quotedItemDoc struct {
 	Subtotal  commerce.Money `json:"subtotal"`
 	Discount  commerce.Money `json:"discount"`
 	NCM       string         `json:"ncm"`
+	Digital   bool           `json:"digital,omitzero"`
 }
 
 type discountDoc struct {

@@ -99,8 +99,12 @@ func detailsOf(terms commerce.Terms) *details {
 
 // optionsOf lists a pickup as shipping: ACP's own type needs the store's address, which no shop tells.
 func optionsOf(c commerce.Checkout) (options []option, selected []selection) {
+	lines := c.Terms.Lines
+	if c.Quote.NeedsShipping {
+		lines, _ = wire.SplitByDelivery(c.Quote, lines)
+	}
 	var lineIDs []string
-	for _, line := range c.Terms.Lines {
+	for _, line := range lines {
 		lineIDs = append(lineIDs, line.ID)
 	}
 	if !c.Quote.NeedsShipping && len(c.Quote.Items) > 0 {

@@ -151,23 +151,45 @@ func countsOf(lines []commerce.Line) (counts []lineCount) {
 	return counts
 }
 
-// fulfillmentsOf has one for each parcel. No shop tells which lines are in which, so the
-// first has them all.
 func fulfillmentsOf(o commerce.Order) []fulfillment {
-	first := fulfillment{ID: "fulfillment_1", Type: digital, Status: "processing", Lines: countsOf(o.Terms.Lines)}
+	shipped, rest := wire.SplitByDelivery(o.Quote, o.Terms.Lines)
+	if !o.Quote.NeedsShipping {
+		return follow(fulfillment{ID: "fulfillment_1", Type: digital, Lines: countsOf(rest)}, o.Events)
+	}
+	first := fulfillment{ID: "fulfillment_1", Type: "shipping", Lines: countsOf(shipped)}
 	if option, _ := o.Quote.Option(o.Terms.Delivery.ShippingOption); option.Pickup {
 		first.Type = "pickup"
-	} else if o.Quote.NeedsShipping {
-		if first.Type = "shipping"; detailsOf(o.Terms) != nil {
-			first.Destination = detailsOf(o.Terms).Address
-		}
+	} else if details := detailsOf(o.Terms); details != nil {
+		first.Destination = details.Address
 	}
+	all := follow(first, o.Events)
+	if len(rest) == 0 {
+		return all
+	}
+	// The parcels are those of the other lines.
+	events := slices.Clone(o.Events)
+	for i := range events {
+		events[i].Shipment = commerce.Shipment{}
+	}
+	return append(all, follow(fulfillment{ID: "fulfillment_digital", Type: digital, Lines: countsOf(rest)}, events)...)
+}
+
+// inPlaceOfShipped has ACP's statuses for the types to which "shipped" does not apply.
+var inPlaceOfShipped = map[string]string{digital: "delivered", "pickup": "ready_for_pickup"}
+
+// follow takes a fulfillment through an order's events, and adds one for each further parcel.
+// No shop tells which lines are in which, so the first has them all.
+func follow(first fulfillment, events []commerce.OrderEvent) []fulfillment {
+	first.Status = "processing"
 	all := []fulfillment{first}
-	for i, happened := range o.Events {
+	for i, happened := range events {
 		if !happened.Status.Sent() && happened.Status != commerce.OrderCanceled {
 			continue
 		}
-		concerned := all
+		concerned, status := all, string(happened.Status)
+		if happened.Status == commerce.OrderShipped {
+			status = cmp.Or(inPlaceOfShipped[first.Type], status)
+		}
 		if parcel := happened.Shipment; happened.Status == commerce.OrderShipped && parcel != (commerce.Shipment{}) {
 			at := slices.IndexFunc(all, func(f fulfillment) bool { return f.TrackingNumber+f.TrackingURL == "" })
 			if at < 0 {
@@ -179,9 +201,9 @@ func fulfillmentsOf(o commerce.Order) []fulfillment {
 		for j := range concerned {
 			f := &concerned[j]
 			if f.Status != string(commerce.OrderDelivered) {
-				f.Status = string(happened.Status)
+				f.Status = status
 			}
-			f.Events = append(f.Events, event{fmt.Sprintf("event_%d_%s", i+1, f.ID), string(happened.Status), wire.Timestamp(happened.At)})
+			f.Events = append(f.Events, event{fmt.Sprintf("event_%d_%s", i+1, f.ID), status, wire.Timestamp(happened.At)})
 		}
 	}
 	return all

@@ -47,8 +47,8 @@ type capabilities struct {
 	} `json:"payment"`
 	Interventions struct {
 		Supported   []string `json:"supported"`
-		Enforcement string   `json:"enforcement"`
-	} `json:"interventions,omitzero"`
+		Enforcement string   `json:"enforcement,omitempty"`
+	} `json:"interventions"`
 	Extensions []extension `json:"extensions,omitempty"`
 }
 

@@ -115,7 +115,8 @@ func fulfillmentOf(checkout commerce.Checkout, agreement protocol.Agreement) *fu
 	}
 	delivery := checkout.Terms.Delivery
 	shipping := method{ID: methodID, Type: "shipping"}
-	for _, line := range checkout.Terms.Lines {
+	shipped, _ := wire.SplitByDelivery(checkout.Quote, checkout.Terms.Lines)
+	for _, line := range shipped {
 		shipping.LineIDs = append(shipping.LineIDs, line.ID)
 	}
 	if collects(checkout, agreement) {

@@ -86,7 +86,7 @@ func RenderOrder(order commerce.Order, agreement protocol.Agreement, business Bu
 		response.Lines = append(response.Lines, orderLineOf(lines[i], order))
 		response.Lines[i].lineTaxes = taxes
 	}
-	response.Fulfillment.Expectations = []expectation{expectationOf(order)}
+	response.Fulfillment.Expectations = expectationsOf(order)
 	for i, happened := range order.Events {
 		// The others are adjustments alone, or the invoice.
 		if happened.Note != "" || (happened.Status != "" && happened.Status != commerce.OrderRefunded) {
@@ -108,38 +108,49 @@ func orderLineOf(line commerce.PricedLine, order commerce.Order) orderLine {
 	return written
 }
 
-func lineCounts(order commerce.Order) (counts []lineCount) {
-	for _, line := range order.Terms.Lines {
+func lineCounts(lines []commerce.Line) (counts []lineCount) {
+	for _, line := range lines {
 		counts = append(counts, lineCount{line.ID, line.Quantity})
 	}
 	return counts
 }
 
-func expectationOf(order commerce.Order) expectation {
-	expected := expectation{ID: "expectation_1", Lines: lineCounts(order), MethodType: "digital"}
-	delivery := order.Terms.Delivery
+func expectationsOf(order commerce.Order) (all []expectation) {
+	shipped, digital := wire.SplitByDelivery(order.Quote, order.Terms.Lines)
 	if order.Quote.NeedsShipping {
-		option, _ := order.Quote.Option(delivery.ShippingOption)
-		expected.MethodType, expected.Description = "shipping", cmp.Or(option.Title, option.ID)
-		// An order that was placed in the shop's own pages may have none that is known.
-		if chosen := delivery.Chosen(); chosen >= 0 {
-			expected.Destination = postalAddressOf(delivery.Destinations[chosen].Address)
-		}
-		if option.Pickup {
-			expected.MethodType, expected.Destination = "pickup", postalAddress{}
-		}
-		if description := wire.OptionDescription(option); description != "" {
-			expected.Description += ": " + description
-		}
+		all = append(all, shipmentOf(order, shipped))
+	}
+	if len(digital) > 0 {
+		all = append(all, expectation{ID: fmt.Sprint("expectation_", len(all)+1), Lines: lineCounts(digital), MethodType: "digital"})
+	}
+	return all
+}
+
+func shipmentOf(order commerce.Order, lines []commerce.Line) expectation {
+	delivery := order.Terms.Delivery
+	option, _ := order.Quote.Option(delivery.ShippingOption)
+	expected := expectation{ID: "expectation_1", Lines: lineCounts(lines), MethodType: "shipping", Description: cmp.Or(option.Title, option.ID)}
+	// An order that was placed in the shop's own pages may have none that is known.
+	if chosen := delivery.Chosen(); chosen >= 0 {
+		expected.Destination = postalAddressOf(delivery.Destinations[chosen].Address)
+	}
+	if option.Pickup {
+		expected.MethodType, expected.Destination = "pickup", postalAddress{}
+	}
+	if description := wire.OptionDescription(option); description != "" {
+		expected.Description += ": " + description
 	}
 	return expected
 }
 
 func eventOf(n int, happened commerce.OrderEvent, order commerce.Order) event {
-	shipment := happened.Shipment
+	shipment, lines := happened.Shipment, order.Terms.Lines
+	if shipment != (commerce.Shipment{}) && order.Quote.NeedsShipping {
+		lines, _ = wire.SplitByDelivery(order.Quote, lines)
+	}
 	return event{
 		ID: fmt.Sprint("event_", n), OccurredAt: wire.Timestamp(happened.At), Type: cmp.Or(string(happened.Status), "note"),
-		Lines: lineCounts(order), Description: happened.Note,
+		Lines: lineCounts(lines), Description: happened.Note,
 		TrackingNumber: shipment.TrackingNumber, TrackingURL: wire.WebURL(shipment.TrackingURL), Carrier: shipment.Carrier,
 	}
 }

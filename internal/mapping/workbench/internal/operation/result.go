@@ -22,7 +22,8 @@ func ofQuote(q commerce.Quote) tree.Tree {
 	return record(
 		tree.OfList("items", q.Items, func(item commerce.QuotedItem) tree.Tree {
 			return record(text("id", item.ID), text("title", item.Title), tree.OfInt("quantity", item.Quantity), money("unit_price", item.UnitPrice),
-				money("subtotal", item.Subtotal), money("discount", item.Discount), text("image_url", item.ImageURL), text("ncm", item.NCM))
+				money("subtotal", item.Subtotal), money("discount", item.Discount), text("image_url", item.ImageURL), text("ncm", item.NCM),
+				tree.OfBool("digital", item.Digital))
 		}),
 		tree.OfList("discounts", q.Discounts, func(discount commerce.Discount) tree.Tree {
 			return record(text("code", discount.Code), text("title", discount.Title), money("amount", discount.Amount))
