@@ -52,8 +52,13 @@ func TestEachPlatformIsAnsweredAndCalledInItsOwnVersion(t *testing.T) {
 		if got := hook.header.Get("UCP-Agent"); got != `profile="`+s.URLs.Gateway+`/.well-known/ucp"` || hook.header.Get("BCP-Agent") != "" {
 			t.Errorf("the webhook names the shop as %s", got)
 		}
-		p.create(object{"line_items": []object{{"item": object{"id": "cafe-500g", "quantity_unit": object{"unit": "KGM", "scale": 3}}, "quantity": 500}}}).
-			expectError(400, "invalid_request", "quantity_unit")
+		byWeight := object{"line_items": []object{{"item": object{"id": "cafe-500g", "quantity_unit": object{"unit": "KGM", "scale": 3}}, "quantity": 500}}}
+		if version == protocol.UCPOlder {
+			p.create(byWeight).expectError(400, "invalid_request", "quantity_unit")
+			continue
+		}
+		p.update(p.create(basket).text("id"), byWeight).expect("line_items/*/quantity", "1", "status", "ready_for_complete").
+			expectProblems("quantity_unit_mismatch recoverable $.line_items[0]")
 	}
 }
 

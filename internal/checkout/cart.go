@@ -28,7 +28,13 @@ func (e *Engine) CreateCart(ctx context.Context, request Request, change commerc
 	if err := r.price(r.termsAfter(change)); err != nil {
 		return store.Reply{}, err
 	}
+	r.remark(aboutItems(change.Problems)...)
 	return r.answer(request)
+}
+
+// aboutItems leaves out what was asked of payment or delivery, which a cart ignores.
+func aboutItems(problems []commerce.Problem) []commerce.Problem {
+	return slices.DeleteFunc(slices.Clone(problems), func(p commerce.Problem) bool { return p.Field != commerce.FieldItem })
 }
 
 // GetCart reads a cart. It calls nobody and writes nothing. One that is cancelled,
@@ -54,6 +60,7 @@ func (e *Engine) UpdateCart(ctx context.Context, request Request, id string, cha
 		if err := r.price(r.termsAfter(change)); err != nil {
 			return err
 		}
+		r.remark(aboutItems(change.Problems)...)
 		r.c.Cart.Edited, r.c.ExpiresAt = true, r.Now().Add(r.Config.Lifetimes.Cart.Std())
 		return nil
 	})

@@ -50,7 +50,9 @@ func ParseChange(operation protocol.Operation, body []byte, agreement protocol.A
 			return change, unfit(err)
 		}
 	}
-	change.Extras.Fields, err = readFields(body, vendors)
+	if change.Extras.Fields, err = readFields(body, vendors); err != nil {
+		return change, err
+	}
 	// A whole replacement removes what it could have carried, and nothing else.
 	for _, vendor := range vendors {
 		for name := range vendor.Members {
@@ -59,7 +61,7 @@ func ParseChange(operation protocol.Operation, body []byte, agreement protocol.A
 			}
 		}
 	}
-	return change, err
+	return withoutOtherUnits(change, document, operation, agreement)
 }
 
 // ParseAddition validates and reads the body of add_to_checkout. Its error is a
