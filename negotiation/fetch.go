@@ -60,6 +60,9 @@ func fetch(ctx context.Context, client *outbound.Client, address string, format 
 	if len(body) > maxProfileSize {
 		return failed(protocol.ProfileMalformed, "The %s is larger than %d KiB.", noun, maxProfileSize>>10)
 	}
+	if (protocol.Limits{}).CheckValues(body) != nil {
+		return failed(protocol.ProfileMalformed, "The %s has more than %d JSON values.", noun, protocol.ValuesAllowed)
+	}
 	profile, err := format.parse(request, response, body, now())
 	if err != nil {
 		return failed(protocol.ProfileMalformed, "The %s is malformed: %.1000s.", noun, err.Error())

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -30,9 +31,15 @@ func Schemas(source []byte, names ...string) map[string]*jsonschema.Schema {
 	return schemas
 }
 
+// validating bounds the memory of faults: the library keeps every one, at hundreds of bytes
+// each, and more validations at once than there are processors would end no sooner.
+var validating = make(chan struct{}, max(runtime.GOMAXPROCS(0), 4))
+
 // Validate checks a decoded document. Its error names the first few faults,
 // each with its JSONPath.
 func Validate(schema *jsonschema.Schema, document any) error {
+	validating <- struct{}{}
+	defer func() { <-validating }()
 	err := schema.Validate(document)
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {

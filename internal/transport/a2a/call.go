@@ -25,6 +25,9 @@ func (x *exchange) readCall(response http.Header) error {
 	if err := protocol.CheckNesting(x.http.Body, x.pipeline.Limits.Nesting, wrapping); err != nil {
 		return err
 	}
+	if err := x.pipeline.Limits.CheckValues(x.http.Body); err != nil {
+		return err
+	}
 	var malformed *jsonrpc.Error
 	switch x.call, malformed = jsonrpc.Parse(x.http.Body); {
 	case malformed != nil && malformed.Code == jsonrpc.ParseError:

@@ -35,7 +35,7 @@ func admit(p *pipeline.Pipeline, message auth.Message) (sent jsonrpc.Request, _ 
 		return sent, &refusal{code: jsonrpc.ServerError, status: http.StatusForbidden,
 			cause: protocol.Errorf(originNotAllowed, "A browser may call this endpoint only from %s. A server sends no Origin header.", p.Business.Origin)}
 	}
-	if err := checkBody(message, p.Limits.Nesting); err != nil {
+	if err := checkBody(message, p.Limits); err != nil {
 		return sent, &refusal{code: jsonrpc.InvalidRequest, cause: err}
 	}
 	sent, malformed := jsonrpc.Parse(message.Body)
@@ -57,14 +57,17 @@ func admit(p *pipeline.Pipeline, message auth.Message) (sent jsonrpc.Request, _ 
 	return sent, unknown
 }
 
-func checkBody(message auth.Message, nesting int) error {
+func checkBody(message auth.Message, limits protocol.Limits) error {
 	if message.Method != http.MethodPost {
 		return protocol.Errorf(protocol.MethodNotAllowed, "This path takes POST. It has no sessions and no event stream.")
 	}
 	if err := transport.CheckJSON(message.Header); err != nil {
 		return err
 	}
-	return protocol.CheckNesting(message.Body, nesting, wrapping)
+	if err := protocol.CheckNesting(message.Body, limits.Nesting, wrapping); err != nil {
+		return err
+	}
+	return limits.CheckValues(message.Body)
 }
 
 // isExact is false for the numbers that the SDK would round, and so answer under another id.

@@ -29,6 +29,9 @@ func Decode(body []byte, limits protocol.Limits) (document any, err error) {
 	if err := protocol.CheckNesting(body, limits.Nesting, 0); err != nil {
 		return nil, err
 	}
+	if err := limits.CheckValues(body); err != nil {
+		return nil, err
+	}
 	if err := json.Unmarshal(body, &document); err != nil {
 		return nil, protocol.Errorf(protocol.InvalidRequest, "The body is not valid JSON: %.300v.", err)
 	}
