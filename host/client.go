@@ -47,6 +47,8 @@ func (h Host) transports(tlsConfig *tls.Config) (http.RoundTripper, http.RoundTr
 		TLSHandshakeTimeout: 10 * time.Second,
 		MaxIdleConnsPerHost: 32,
 		IdleConnTimeout:     30 * time.Second,
+		// The default is 10 MiB, which takes many times that once parsed.
+		MaxResponseHeaderBytes: 256 << 10,
 	}
 	single := pooled.Clone()
 	single.DisableKeepAlives = true

@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/caddybcp/caddy-bcp/internal/alert"
 	"github.com/caddybcp/caddy-bcp/internal/auth"
 	"github.com/caddybcp/caddy-bcp/internal/catalog"
@@ -43,6 +45,8 @@ type Gateway struct {
 	// documents and endpoints are by path. REST, which has many, is not among them.
 	documents map[string]document
 	endpoints map[string]endpoint
+	// largeBodies is the node's.
+	largeBodies *semaphore.Weighted
 }
 
 // An endpoint is a transport with one path.
@@ -86,7 +90,7 @@ func (s *Shops) newGateway(ctx context.Context, shop Shop, ring keys.Ring) (*Gat
 	for _, key := range inUse.Published[1:] {
 		common.Mandates.OtherKeys = append(common.Mandates.OtherKeys, key.Public)
 	}
-	g.common = &common
+	g.common, g.largeBodies = &common, s.node.largeBodies
 	if common.Catalog, err = catalog.New(observer.catalog(), settings, s.node.products, inUse.Cursors, shop.Logger); err != nil {
 		return nil, err
 	}

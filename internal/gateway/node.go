@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/caddybcp/caddy-bcp/internal/catalog"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
@@ -23,6 +25,8 @@ type Node struct {
 	directory directory
 	products  *catalog.Cache
 	logger    *slog.Logger
+	// largeBodies has a place for each that is being read or served.
+	largeBodies *semaphore.Weighted
 
 	// outage is why the last look at the database failed, or nil.
 	outage atomic.Pointer[error]
@@ -46,7 +50,7 @@ const followEvery = time.Second
 // OpenNode opens the database or, if its server is down, goes on trying: the storefronts
 // must not wait for it. Jobs start with the first Attach.
 func OpenNode(ctx context.Context, database string, logger *slog.Logger) (_ *Node, err error) {
-	n := &Node{database: database, logger: logger}
+	n := &Node{database: database, logger: logger, largeBodies: semaphore.NewWeighted(mostLargeBodies)}
 	if n.products, err = catalog.NewCache(); err != nil {
 		return nil, err
 	}
@@ -90,6 +94,9 @@ func (n *Node) follow(ctx context.Context) {
 	err := n.catchUp(ctx)
 	if err == nil {
 		err = n.startJobs()
+	}
+	if err == nil {
+		err = n.db.Load().CheckDisk(ctx)
 	}
 	if ctx.Err() == nil {
 		n.report(err)

@@ -1,13 +1,9 @@
 package gateway
 
 import (
-	"errors"
-	"io"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/caddybcp/caddy-bcp/internal/auth"
 	"github.com/caddybcp/caddy-bcp/internal/auth/oauth"
@@ -28,7 +24,8 @@ func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, path string, ori
 		g.serveDocument(w, r, published)
 		return
 	}
-	body, err := g.readBody(w, r)
+	body, done, err := g.readBody(w, r)
+	defer done()
 	if pages.Owns(path) {
 		g.pages.Serve(w, r, path, body, err)
 		return
@@ -78,33 +75,4 @@ func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, path string, ori
 // fail answers what is no agent's operation.
 func (g *Gateway) fail(w http.ResponseWriter, r *http.Request, err error) {
 	g.common.Send(w, g.common.Explain(r.Context(), err))
-}
-
-func (g *Gateway) readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	if r.ContentLength == 0 {
-		return nil, nil
-	}
-	settings := g.engine.Config
-	tooLarge := func() error {
-		return protocol.Errorf(protocol.RequestTooLarge, "The body is larger than the limit of %d bytes.", settings.Limits.BodySize)
-	}
-	if r.ContentLength > int64(settings.Limits.BodySize) {
-		return nil, tooLarge()
-	}
-	// Where the connection cannot have a deadline, the server's own timeouts hold.
-	controller := http.NewResponseController(w)
-	_ = controller.SetReadDeadline(time.Now().Add(settings.Timeouts.Body.Std()))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(settings.Limits.BodySize)))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, tooLarge()
-	}
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return nil, protocol.Errorf(protocol.RequestTimeout, "The body did not arrive within %s.", settings.Timeouts.Body.Std())
-	}
-	if err != nil {
-		return nil, protocol.Errorf(protocol.InvalidRequest, "The body broke off before its end.")
-	}
-	// Left in place, the deadline would cancel the request while it is at work.
-	_ = controller.SetReadDeadline(time.Time{})
-	return body, nil
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -30,6 +31,8 @@ type DB struct {
 	jobs    *river.Client[*sql.Tx]
 	worker  Worker
 	running *running
+	// diskFailed is true from a write that the disk refuses until CheckDisk finds it mended.
+	diskFailed atomic.Bool
 }
 
 // backend is the connections to SQLite or to PostgreSQL.
@@ -71,7 +74,7 @@ func Connect(ctx context.Context, database string, now func() time.Time, logger 
 }
 
 func (db *DB) prepare(ctx context.Context, logger *slog.Logger) (err error) {
-	logger = slog.New(queueLog{logger.Handler(), db.shared})
+	logger = slog.New(queueLog{logger.Handler(), db})
 	if err := db.migrate(ctx, logger); err != nil {
 		return err
 	}
@@ -95,7 +98,11 @@ func (s *Shop) ID() string { return s.id }
 // until then, so a decision that rests on a read needs a row's lock, or takeTurn.
 func (db *DB) write(ctx context.Context, work func(*sql.Tx) error) error {
 	if db.group != nil {
-		return db.group.write(ctx, work)
+		err := db.group.write(ctx, work)
+		if isDiskFailure(err) {
+			db.diskFailed.Store(true)
+		}
+		return err
 	}
 	return transact(ctx, db.writer, nil, work)
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -33,7 +34,7 @@ type Health struct {
 func (db *DB) Health(ctx context.Context) (Health, error) {
 	health, err := db.readHealth(ctx)
 	if err == nil {
-		health.Unwritable = db.tryWriting(ctx, health)
+		health.Unwritable = cmp.Or(db.CheckDisk(ctx), db.tryWriting(ctx, health))
 	}
 	return health, err
 }

@@ -102,7 +102,7 @@ func openPostgres(ctx context.Context, address string) (*backend, error) {
 }
 
 // IsOutage reports whether an error is that of a server which cannot be reached, is
-// restarting or is full, and so may pass with nothing changed here.
+// restarting or is full, or of a file's full disk, and so may pass with nothing changed here.
 func IsOutage(err error) bool {
 	if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
 		return isOutageState(refusal.Code)
@@ -111,7 +111,7 @@ func IsOutage(err error) bool {
 		return broken.Op != "remote error" // which is TLS's refusal of a certificate
 	}
 	_, ofName := errors.AsType[*net.DNSError](err)
-	return ofName || pgconn.Timeout(err) || slices.ContainsFunc(brokenConnection, func(kind error) bool { return errors.Is(err, kind) })
+	return ofName || isDiskFailure(err) || pgconn.Timeout(err) || slices.ContainsFunc(brokenConnection, func(kind error) bool { return errors.Is(err, kind) })
 }
 
 var brokenConnection = []error{io.ErrUnexpectedEOF, io.EOF, driver.ErrBadConn, pgconn.ErrConnClosed, pgconn.ErrReadOnlyConnection}

@@ -10,8 +10,7 @@ import (
 // a second during an outage, of which the node tells once.
 type queueLog struct {
 	slog.Handler
-	// hasOutages is false of SQLite, whose timeouts nobody else reports.
-	hasOutages bool
+	db *DB
 }
 
 var (
@@ -27,26 +26,33 @@ func (h queueLog) Enabled(ctx context.Context, level slog.Level) bool {
 }
 
 func (h queueLog) Handle(ctx context.Context, record slog.Record) error {
-	if h.hasOutages && tellsOfOutage(record) {
+	if h.absorbs(record) {
 		return nil
 	}
 	return h.Handler.Handle(ctx, record)
 }
 
 func (h queueLog) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return queueLog{h.Handler.WithAttrs(attrs), h.hasOutages}
+	return queueLog{h.Handler.WithAttrs(attrs), h.db}
 }
 
 func (h queueLog) WithGroup(name string) slog.Handler {
-	return queueLog{h.Handler.WithGroup(name), h.hasOutages}
+	return queueLog{h.Handler.WithGroup(name), h.db}
 }
 
-func tellsOfOutage(record slog.Record) bool {
+// absorbs reports whether a record is of an outage, and sees that the node learns of a disk's.
+func (h queueLog) absorbs(record slog.Record) bool {
 	for attr := range record.Attrs {
 		if attr.Key != "err" && attr.Key != "error" {
 			continue
 		}
 		cause := attr.Value.String()
+		// Nobody else reports SQLite's timeouts.
+		if !h.db.shared {
+			ofDisk := diskFailure.MatchString(cause)
+			h.db.diskFailed.CompareAndSwap(false, ofDisk)
+			return ofDisk
+		}
 		if state := sqlState.FindStringSubmatch(cause); state != nil {
 			return isOutageState(state[1])
 		}
