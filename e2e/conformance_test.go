@@ -15,7 +15,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/negotiation"
 )
 
-func TestTheConformancePageNamesTestsThatExist(t *testing.T) {
+func TestTheConformanceAndSecurityPagesNameTestsThatExist(t *testing.T) {
 	exists := map[string]bool{}
 	for _, scenario := range scenarios {
 		exists["TestScenarios/"+scenario.name] = true
@@ -36,15 +36,17 @@ func TestTheConformancePageNamesTestsThatExist(t *testing.T) {
 		}
 		return err
 	}))
-	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "conformance.md"))
-	check(t, err)
-	named := regexp.MustCompile(`\bTest[A-Z]\w*(/\w+)?`).FindAllString(string(page), -1)
-	if len(named) == 0 {
-		t.Error("the page names no test")
-	}
-	for _, name := range named {
-		if !exists[name] {
-			t.Errorf("there is no %s", name)
+	for _, path := range []string{"docs/conformance.md", "SECURITY.md"} {
+		page, err := os.ReadFile(filepath.Join(testenv.Root(), path))
+		check(t, err)
+		named := regexp.MustCompile(`\bTest[A-Z]\w*(/\w+)?`).FindAllString(string(page), -1)
+		if len(named) == 0 {
+			t.Errorf("%s names no test", path)
+		}
+		for _, name := range named {
+			if !exists[name] {
+				t.Errorf("%s: there is no %s", path, name)
+			}
 		}
 	}
 }
