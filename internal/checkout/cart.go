@@ -14,7 +14,7 @@ import (
 // id keeps it from the operations of checkouts, and theirs from it.
 const (
 	checkoutPrefix = "chk_"
-	cartPrefix     = "cart_"
+	cartPrefix     = store.CartPrefix
 )
 
 func isCart(id string) bool { return strings.HasPrefix(id, cartPrefix) }
