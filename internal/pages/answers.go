@@ -15,6 +15,9 @@ import (
 // longestAnswer is in characters, and the inputs' maxlength.
 const longestAnswer = 200
 
+// longestChoice is for the id of an address or of a shipping option, which a shop may have composed.
+const longestChoice = 2000
+
 // buyersDestination is the id of the address that the buyer types.
 const buyersDestination = "dest_buyer"
 
@@ -26,11 +29,15 @@ func parseAnswers(body []byte) (typed answers, ok bool) {
 	values, err := url.ParseQuery(string(body))
 	typed = answers{values}
 	for _, input := range inputs {
-		if value := typed.Get(input.Name); !utf8.ValidString(value) || utf8.RuneCountInString(value) > longestAnswer {
+		if !isShortText(typed.Get(input.Name), longestAnswer) {
 			return typed, false
 		}
 	}
-	return typed, err == nil
+	return typed, err == nil && isShortText(typed.Get(destinationInput), longestChoice) && isShortText(typed.Get(shippingInput), longestChoice)
+}
+
+func isShortText(value string, longest int) bool {
+	return utf8.ValidString(value) && !strings.Contains(value, "\x00") && utf8.RuneCountInString(value) <= longest
 }
 
 func (a answers) of(field commerce.Field) string { return strings.TrimSpace(a.Get(inputs[field].Name)) }

@@ -12,11 +12,13 @@ import (
 
 const maxURLLength = 2048
 
+var errLongURL = errors.New("it is longer than 2048 characters")
+
 // ParseURL reads a URL that a platform names, and normalises it so that two
 // spellings of one address are one identity.
 func ParseURL(text string) (*url.URL, error) {
 	if len(text) > maxURLLength {
-		return nil, errors.New("it is longer than 2048 characters")
+		return nil, errLongURL
 	}
 	address, err := url.Parse(text)
 	switch {
@@ -36,6 +38,10 @@ func ParseURL(text string) (*url.URL, error) {
 	if address.Path == "" {
 		address.Path = "/"
 	}
+	// The normal form is stored, and must be readable again: escapes have made it longer.
+	if len(address.String()) > maxURLLength {
+		return nil, errLongURL
+	}
 	return address, nil
 }
 
@@ -44,9 +50,11 @@ func ParseURL(text string) (*url.URL, error) {
 func wireAuthority(address *url.URL) (host string, err error) {
 	host = strings.TrimSuffix(address.Host, ":"+address.Port())
 	if strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }) {
-		if host, err = idna.Lookup.ToASCII(host); err != nil {
-			return "", errors.New("its host is not a valid name")
-		}
+		host, err = idna.Lookup.ToASCII(host)
+	}
+	// A name of invisible characters maps to nothing.
+	if err != nil || host == "" || (host[0] != '[' && strings.Contains(host, ":")) {
+		return "", errors.New("its host is not a valid name")
 	}
 	if address.Port() == "" {
 		return host, nil

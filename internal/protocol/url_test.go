@@ -38,7 +38,10 @@ func TestAnUnusableURLIsToldWhy(t *testing.T) {
 		"https://agent.test:65536/":     "port",
 		"https://agent.test/?a b":       "space",
 		"https://é_.test/":              "valid name",
+		"https://\u00ad/":               "valid name",
+		"//::":                          "valid name",
 
+		"https://agent.test/" + strings.Repeat("é", 400):  "longer",
 		"https://agent.test/" + strings.Repeat("a", 2048): "longer",
 	} {
 		if _, err := protocol.ParseURL(text); err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "secret") {
