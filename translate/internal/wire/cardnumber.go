@@ -69,8 +69,8 @@ var (
 )
 
 func hasCardNumber(text string) bool {
-	if text = strings.TrimSpace(text); cardShaped.MatchString(text) {
-		return passesLuhn(text)
+	if text = strings.TrimSpace(text); cardShaped.MatchString(text) && passesLuhn(text) {
+		return true
 	}
 	return slices.ContainsFunc(cardInText.FindAllString(strings.ReplaceAll(text, "_", "/"), -1), passesLuhn)
 }
