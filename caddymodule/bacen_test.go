@@ -20,7 +20,8 @@ func TestABanksSettings(t *testing.T) {
 	const account = " {\nkey {env.PIX_KEY}\nclient_id {env.ID}\nclient_secret {env.SECRET}\ncertificate efi.p12\n"
 	for block, want := range map[string]string{
 		"efi" + account + "}": `"pix":{"certificate":"efi.p12","client_id":"{env.ID}","client_secret":"{env.SECRET}","key":"{env.PIX_KEY}","provider":"efi"}`,
-		"efi" + account + "webhook_header a b\nwebhook_query c=\nrequest_id_header d\ncreation_zone brasilia\n}": `"request_id_header":"d","webhook_headers":{"a":"b"},"webhook_query":"c=","creation_zone":"brasilia"`,
+		"efi" + account + "webhook_header a b\nwebhook_query c=\nrequest_id_header d\n}": `"request_id_header":"d","webhook_headers":{"a":"b"},"webhook_query":"c="`,
+		"efi" + account + "creation_zone brasilia\n}":                                    `"creation_zone":"brasilia"`,
 		"bb" + account + "}":              "add `query gw-dev-app-key KEY`, at Caddyfile:8",
 		"sicoob" + account + "sandbox\n}": "set base_url and token_url to those that it gave you, at Caddyfile:13",
 		"bacen" + account + "}":           "base_url: a value is required",
