@@ -10,6 +10,13 @@ import (
 	"github.com/caddybcp/caddy-bcp/commerce"
 )
 
+func (r *run) amended(request Request, change commerce.Change) commerce.Change {
+	if request.Amend == nil {
+		return change
+	}
+	return request.Amend(commerce.Checkout{Terms: r.c.Terms, Problems: r.c.Problems}, change)
+}
+
 // termsAfter is apply for the caller, who may bring a customer.
 func (r *run) termsAfter(change commerce.Change) commerce.Terms {
 	change.Extras.Customer = r.caller.Customer

@@ -93,6 +93,9 @@ type Request struct {
 	Conversation store.Conversation
 	// Render makes the reply, which is stored with the change that it reports.
 	Render func(commerce.Checkout) (store.Reply, error)
+	// Amend, if set, fits an update or a completion to the checkout's terms and problems,
+	// which only the holder of the lease can rely on.
+	Amend func(commerce.Checkout, commerce.Change) commerce.Change
 	// Mandate is nil if the request brings none.
 	Mandate *Mandate
 	// Witness may be nil, to keep no evidence.

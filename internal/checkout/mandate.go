@@ -50,6 +50,20 @@ func (r *run) mandated(terms commerce.Terms) bool {
 	return objection == nil
 }
 
+// spentElsewhere remarks on an open mandate that no new attempt could have, while the one
+// under way can still be kept. What counts is the check with which an attempt is stored.
+func (r *run) spentElsewhere() (bool, error) {
+	a := unfinished(r.c)
+	if a == nil || !r.c.Mandate.Required || r.mandate.Open == "" {
+		return false, nil
+	}
+	spent, err := r.Store.MandateSpent(r.ctx, r.mandate.Open, a.Reference)
+	if spent {
+		r.remark(mandateSpent)
+	}
+	return spent, err
+}
+
 // acceptMandate returns the digest of the request's open mandate, if it counts.
 func (r *run) acceptMandate() (open string) {
 	if !r.c.Mandate.Required {

@@ -40,7 +40,7 @@ func (r *run) pixNotStarted() commerce.Problem {
 // Update changes a checkout. If the change chooses Pix and leaves the checkout
 // ready at the total last shown, an attempt starts, unless it needs a mandate.
 func (e *Engine) Update(ctx context.Context, request Request, id string, change commerce.Change) (store.Reply, error) {
-	return e.writeCheckout(ctx, request, id, func(r *run) error { return r.update(change) })
+	return e.writeCheckout(ctx, request, id, func(r *run) error { return r.update(r.amended(request, change)) })
 }
 
 func (r *run) update(change commerce.Change) error {
@@ -55,6 +55,9 @@ func (r *run) update(change commerce.Change) error {
 	terms := r.termsAfter(change)
 	if kept, err := r.keepAttempt(terms); err != nil || kept {
 		return err
+	}
+	if r.Suspended && change.Pix != nil && !r.c.Mandate.Required {
+		return ErrSuspended // as the gate would say, but with the open attempt kept
 	}
 	if open, err := r.clearTheWay(); err != nil || !open {
 		return r.refuseChange(err)
@@ -72,7 +75,7 @@ func (r *run) update(change commerce.Change) error {
 // checkout is completed only once the shop has taken the payment.
 func (e *Engine) Complete(ctx context.Context, request Request, id string, change commerce.Change) (store.Reply, error) {
 	return e.writeCheckout(ctx, request, id, func(r *run) error {
-		err := r.complete(change)
+		err := r.complete(r.amended(request, change))
 		if last := lastAttempt(r.c); err == nil && last != nil && isCard(last) && !isLive(last) {
 			last.Card.Reported = true
 		}
@@ -88,6 +91,9 @@ func (r *run) complete(change commerce.Change) error {
 	// Before anything else, so that a bad mandate voids no attempt.
 	if !r.mandated(terms) {
 		return nil
+	}
+	if spent, err := r.spentElsewhere(); err != nil || spent {
+		return err
 	}
 	if change.Card != nil && change.Card.Authentication.Failed() {
 		return r.declineUnauthenticated(change.Card.Authentication)
@@ -111,6 +117,9 @@ func (r *run) complete(change commerce.Change) error {
 	if change.Card != nil && change.Card.Token == "" && r.c.Quote.Total > 0 {
 		r.remark(tokenMissing)
 		return nil
+	}
+	if r.Suspended {
+		return ErrSuspended // as the gate would say, but with the open attempt kept
 	}
 	if open, err := r.clearTheWay(); err != nil || !open {
 		return r.reportClosed(err)

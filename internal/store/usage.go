@@ -25,6 +25,14 @@ type Usage struct {
 	MandateSpent bool
 }
 
+const mandateSpent = `SELECT COUNT(*) > 0 FROM attempts WHERE shop_id = $1 AND mandate = $2 AND mandate <> '' AND phase <> 'void' AND reference <> $3`
+
+// MandateSpent reports whether an open mandate is held by an attempt other than the one named.
+func (s *Shop) MandateSpent(ctx context.Context, digest, reference string) (spent bool, err error) {
+	err = s.db.readers.QueryRowContext(ctx, mandateSpent, s.id, digest, reference).Scan(&spent)
+	return spent, err
+}
+
 func (s *Shop) admit(ctx context.Context, tx *sql.Tx, a *Attempt, admit func(Usage) bool) error {
 	if err := s.db.takeTurn(ctx, tx, "budgets", s.id); err != nil {
 		return err
@@ -39,8 +47,7 @@ func (s *Shop) admit(ctx context.Context, tx *sql.Tx, a *Attempt, admit func(Usa
 		s.id, flag(a.Approved), toMillis(a.StartedAt.Add(-time.Hour)), toMillis(a.StartedAt.Add(-24*time.Hour)), a.BuyerKey,
 	).Scan(&usage.Unpaid, &usage.UnitsHeld, &usage.LastHour, &usage.BuyerUnpaid)
 	if err == nil && a.OpenMandate != "" {
-		err = tx.QueryRowContext(ctx, `SELECT COUNT(*) > 0 FROM attempts WHERE shop_id = $1 AND mandate = $2 AND mandate <> '' AND phase <> 'void'`,
-			s.id, a.OpenMandate).Scan(&usage.MandateSpent)
+		err = tx.QueryRowContext(ctx, mandateSpent, s.id, a.OpenMandate, a.Reference).Scan(&usage.MandateSpent)
 	}
 	if err == nil && !admit(usage) {
 		return ErrOverBudget
