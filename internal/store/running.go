@@ -13,9 +13,11 @@ import (
 )
 
 // Each queue has far more workers than one shop may hold, so that a shop or a platform
-// that hangs holds up only that shop's jobs.
+// that hangs holds up only that shop's jobs. Once a queue is crowded, the rest of its workers
+// are for shops that hold none: it then takes hundreds that hang to fill it.
 const (
-	queueWorkers = 512
+	queueWorkers = 1024
+	crowdedFrom  = 512
 	shopWorkers  = 16
 )
 
@@ -35,13 +37,15 @@ type running struct {
 	mu sync.Mutex
 	// started has when each job began, by its id.
 	started map[share]map[int64]time.Time
+	// busy counts them by queue.
+	busy map[string]int
 }
 
 // share is one shop's part of one queue.
 type share struct{ queue, shopID string }
 
 func newRunning(logger *slog.Logger) *running {
-	return &running{logger: logger, stopWatch: func() {}, started: map[share]map[int64]time.Time{}}
+	return &running{logger: logger, stopWatch: func() {}, started: map[share]map[int64]time.Time{}, busy: map[string]int{}}
 }
 
 // addWorker has a kind of job done within its shop's share.
@@ -60,7 +64,7 @@ func addWorker[Job shopJob](workers *river.Workers, r *running, work func(contex
 func (r *running) admit(of share, job *rivertype.JobRow) (pause time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.started[of]) >= shopWorkers {
+	if held := len(r.started[of]); held >= shopWorkers || (held > 0 && r.busy[of.queue] >= crowdedFrom) {
 		for _, at := range r.started[of] {
 			pause = max(pause, time.Since(at))
 		}
@@ -71,12 +75,14 @@ func (r *running) admit(of share, job *rivertype.JobRow) (pause time.Duration) {
 		r.started[of] = map[int64]time.Time{}
 	}
 	r.started[of][job.ID] = time.Now()
+	r.busy[of.queue]++
 	return 0
 }
 
 func (r *running) dismiss(of share, id int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.busy[of.queue]--
 	if delete(r.started[of], id); len(r.started[of]) == 0 {
 		delete(r.started, of)
 	}

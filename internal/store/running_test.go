@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/riverqueue/river/rivertype"
 )
 
 // stalling is a Worker whose jobs of the shop "slow" last until the test ends.
@@ -92,4 +94,31 @@ func TestANodeThatRunsJobsLooksForOrphans(t *testing.T) {
 	r.exec(`INSERT INTO river_job (kind, args, max_attempts, state, attempt, attempted_at)
 		VALUES ('reconcile', '{"shop":"loja","checkout":"chk"}', 25, 'running', 1, now() - interval '11 seconds')`)
 	r.wantRun(ReconcileJob{ShopID: "loja", CheckoutID: "chk"})
+}
+
+func TestHundredsOfShopsThatHangLeaveWorkersForTheOthers(t *testing.T) {
+	r, busy := newRunning(nil), 0
+	admits := func(queue, shop string) bool {
+		admitted := r.admit(share{queue, shop}, &rivertype.JobRow{ID: int64(busy)}) == 0
+		if admitted {
+			busy++
+		}
+		return admitted
+	}
+	for shop := range 500 {
+		for admits("payments", fmt.Sprint(shop)) {
+			if busy == queueWorkers {
+				t.Fatalf("%d shops hold every worker", shop+1)
+			}
+		}
+	}
+	equal(t, []bool{admits("payments", "quick"), admits("payments", "quick")}, []bool{true, false})
+	equal(t, []bool{admits("webhooks", "quick"), admits("webhooks", "quick")}, []bool{true, true})
+
+	for of, jobs := range r.started {
+		for id := range jobs {
+			r.dismiss(of, id)
+		}
+	}
+	equal(t, []bool{admits("payments", "quick"), admits("payments", "quick")}, []bool{true, true})
 }
