@@ -23,7 +23,10 @@ var optionalOperations = []adapters.Operation{
 	adapters.OpIssuePix, adapters.OpChargeCard, adapters.OpFindHandOver, adapters.OpAddNote,
 }
 
-func compile(file *source.File, base *url.URL, given map[string]string, h host.Host) (*Shop, error) {
+func (t *text) compile(base *url.URL, given map[string]string, h host.Host) (*Shop, error) {
+	t.loading.Lock()
+	defer t.loading.Unlock()
+	file := t.file.Fork()
 	root := file.Root
 	// The version comes first: a later one may have keys that this one lacks.
 	if version := root.Need("mapping"); version.Text() != formatVersion {
@@ -41,7 +44,7 @@ func compile(file *source.File, base *url.URL, given map[string]string, h host.H
 	}
 	gateway := gatewayObject(h)
 	settings = settings.With("gateway", gateway)
-	scope := expression.NewScope(isSecret).With("gateway", typeOf(gateway))
+	scope := expression.NewScope(isSecret).Sharing(&t.expressions).With("gateway", typeOf(gateway))
 	scope = scope.WithConventions(steps.Namespaces(root), compileZone(root.Get("time_zone"), scope, settings))
 	api := steps.NewAPI(root, scope, settings, base, h)
 	shop := &Shop{traits: compileTraits(root, scope, settings)}
@@ -82,6 +85,8 @@ func compile(file *source.File, base *url.URL, given map[string]string, h host.H
 	if err := file.Err(); err != nil {
 		return nil, err
 	}
+	// One whole load has met every expression; each further time zone would add its own.
+	t.expressions.Full = true
 	return shop, nil
 }
 

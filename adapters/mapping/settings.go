@@ -28,10 +28,11 @@ type Setting struct {
 // DeclaredSettings lists a mapping's settings in the order written, with those
 // of a preset that it extends. It reads only cfg's File or Preset.
 func DeclaredSettings(cfg Config, h host.Host) (settings []Setting, err error) {
-	file, err := cfg.parse(h)
+	text, err := cfg.read(h)
 	if err != nil {
 		return nil, err
 	}
+	file := text.file.Fork()
 	section := file.Root.Get("settings")
 	declareSettings(section)
 	for _, node := range section.Entries() {

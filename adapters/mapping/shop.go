@@ -6,13 +6,11 @@
 package mapping
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
-	"github.com/caddybcp/caddy-bcp/internal/mapping/source"
 )
 
 // Config names a mapping and the shop that it is used on.
@@ -72,7 +70,7 @@ var _ interface {
 
 // New reads and checks a mapping. It makes no network call.
 func New(cfg Config, h host.Host) (*Shop, error) {
-	file, err := cfg.parse(h)
+	text, err := cfg.read(h)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +82,7 @@ func New(cfg Config, h host.Host) (*Shop, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the shop's URL: %w", err)
 	}
-	return compile(file, base, cfg.Settings, h)
+	return text.compile(base, cfg.Settings, h)
 }
 
 // Traits implements [adapters.Describer].
@@ -97,23 +95,4 @@ func lacking(name adapters.Operation) error {
 // unusable is the failure of an operation whose steps succeeded.
 func unusable(name adapters.Operation, kind commerce.FailureKind, cause error) error {
 	return commerce.Fail(kind, fmt.Errorf("%s, result: %w", name, cause))
-}
-
-// parse reads the mapping's file.
-func (cfg Config) parse(h host.Host) (*source.File, error) {
-	switch {
-	case (cfg.File == "") == (cfg.Preset == ""):
-		return nil, errors.New("a mapping needs either a file or a preset")
-	case cfg.Preset != "":
-		return parsePreset(cfg.Preset)
-	}
-	content, err := h.ReadFile(cfg.File)
-	if err != nil {
-		return nil, fmt.Errorf("reading the mapping: %w", err)
-	}
-	file, err := source.Parse(cfg.File, content)
-	if err != nil {
-		return nil, err
-	}
-	return file, extend(file)
 }

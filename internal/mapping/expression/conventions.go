@@ -16,14 +16,14 @@ type conventions struct {
 	namespaces map[string]string
 	// zone is nil if the file names none.
 	zone *time.Location
-	// paths has every XPath of the file. It is only read once the file has loaded.
+	// paths has the XPaths of one expression. It is only read once that is compiled.
 	paths map[string]*value.Path
 }
 
 // WithConventions returns a scope whose XPaths know the namespaces by their
 // prefixes, and whose dates are in the zone, if there is one.
 func (s Scope) WithConventions(namespaces map[string]string, zone *time.Location) Scope {
-	s.conventions = conventions{namespaces, zone, map[string]*value.Path{}}
+	s.conventions = conventions{namespaces: namespaces, zone: zone}
 	return s
 }
 

@@ -16,9 +16,11 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
+
+	"github.com/caddybcp/caddy-bcp/internal/mapping/value"
 )
 
-// expression is what stands between $( and ).
+// expression is what stands between $( and ). Shops share it, so it never changes.
 type expression struct {
 	code    string
 	program *vm.Program
@@ -33,6 +35,7 @@ type expression struct {
 // compile runs expr's stages one by one. expr.Compile would check the tree
 // twice, and the second pass overlooks mistakes in the arguments of calls.
 func (s Scope) compile(code string) (*expression, error) {
+	s.conventions.paths = map[string]*value.Path{}
 	config := conf.New(s.variables)
 	config.Functions = s.functions()
 	config.Disabled["$env"] = true

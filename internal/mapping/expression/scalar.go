@@ -53,7 +53,7 @@ func (s Scope) Scalar(node source.Node) *Scalar {
 			node.Fail("$(%s is not closed; %s", rest, source.QuotingHint)
 			return nil
 		}
-		compiled, err := s.compile(rest[:end])
+		compiled, err := s.expression(rest[:end])
 		if err != nil {
 			node.Fail("%s: %w", &expression{code: rest[:end]}, err)
 			return nil

@@ -34,6 +34,8 @@ type Scope struct {
 	conventions     conventions
 	// watched has a flag for each name whose use someone asks about.
 	watched map[string]*bool
+	// shared is nil if every expression is compiled anew.
+	shared *Shared
 }
 
 // NewScope makes a scope of settings, given by name with whether each is secret.

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -18,13 +20,15 @@ type Node struct {
 
 	file *File
 	yaml *yaml.Node
+	// keysChecked is true if no key at or below it has a mistake to report.
+	keysChecked bool
 }
 
 func (n Node) child(key string, value *yaml.Node) Node {
 	if value.Alias != nil {
 		value = value.Alias
 	}
-	return Node{Position: Position{cmp.Or(n.file.inherited[value], n.file.name), value.Line}, Key: key, file: n.file, yaml: value}
+	return Node{Position: Position{cmp.Or(n.file.inherited[value], n.file.name), value.Line}, Key: key, file: n.file, yaml: value, keysChecked: n.keysChecked}
 }
 
 // Fail reports a mistake at the node.
@@ -55,8 +59,17 @@ func (n Node) IsBlank() bool { return n.IsNull() && n.yaml.Value == "" }
 // IsString reports whether the node is text to YAML, not a number or the like.
 func (n Node) IsString() bool { return n.Present() && n.yaml.Tag == "!!str" }
 
-// invisibleEnd matches what an editor does not show at either end of a word.
-var invisibleEnd = regexp.MustCompile(`^[\p{Zs}\p{Cf}]|[\p{Zs}\p{Cf}]$`)
+// invisibleEnd is what an editor does not show at either end of a word, or empty.
+func invisibleEnd(text string) string {
+	first, _ := utf8.DecodeRuneInString(text)
+	last, _ := utf8.DecodeLastRuneInString(text)
+	for _, end := range []rune{first, last} {
+		if unicode.In(end, unicode.Zs, unicode.Cf) {
+			return string(end)
+		}
+	}
+	return ""
+}
 
 // Text reads a single value as it is written.
 func (n Node) Text() string {
@@ -69,8 +82,8 @@ func (n Node) Text() string {
 		n.Fail("%s has no value", n.Key)
 	case !strings.HasPrefix(n.yaml.Tag, "!!"):
 		n.Fail("YAML reads %s as a tag; put the value in quotes", n.yaml.Tag)
-	case n.yaml.Style == 0 && invisibleEnd.MatchString(n.yaml.Value):
-		n.Fail("%s starts or ends with the invisible character %+q; delete it", n.Key, invisibleEnd.FindString(n.yaml.Value))
+	case n.yaml.Style == 0 && invisibleEnd(n.yaml.Value) != "":
+		n.Fail("%s starts or ends with the invisible character %+q; delete it", n.Key, invisibleEnd(n.yaml.Value))
 	}
 	return n.yaml.Value
 }
@@ -138,22 +151,35 @@ func (n Node) Entries() []Node {
 		}
 		return nil
 	}
-	var entries []Node
+	if !n.keysChecked {
+		n.checkKeys()
+	}
+	entries := make([]Node, 0, len(n.yaml.Content)/2)
+	for pair := range slices.Chunk(n.yaml.Content, 2) {
+		entries = append(entries, n.entry(pair))
+	}
+	return entries
+}
+
+func (n Node) entry(pair []*yaml.Node) Node {
+	key := n.child("a key", pair[0])
+	entry := n.child(key.yaml.Value, pair[1])
+	entry.Position = key.Position
+	return entry
+}
+
+func (n Node) checkKeys() {
 	lines := map[string]int{}
 	for pair := range slices.Chunk(n.yaml.Content, 2) {
 		key := n.child("a key", pair[0])
-		entry := n.child(key.Text(), pair[1])
-		entry.Position = key.Position
-		if first, repeated := lines[entry.Key]; repeated {
-			key.Fail("the key %s is already on line %d", entry.Key, first)
+		if first, repeated := lines[key.Text()]; repeated {
+			key.Fail("the key %s is already on line %d", key.yaml.Value, first)
 		}
 		if key.yaml.Tag == "!!merge" {
 			key.Fail("merging with << is not supported; an alias can stand for a whole value")
 		}
-		lines[entry.Key] = key.Line
-		entries = append(entries, entry)
+		lines[key.yaml.Value] = key.Line
 	}
-	return entries
 }
 
 // Only reports any key of a map other than the given ones.
@@ -171,9 +197,12 @@ func (n Node) Only(keys ...string) {
 
 // Get finds a key of a map.
 func (n Node) Get(key string) Node {
-	for _, entry := range n.Entries() {
-		if entry.Key == key {
-			return entry
+	if !n.IsMap() || !n.keysChecked {
+		n.Entries() // for its mistakes
+	}
+	for i := 0; n.IsMap() && i < len(n.yaml.Content); i += 2 {
+		if cmp.Or(n.yaml.Content[i].Alias, n.yaml.Content[i]).Value == key {
+			return n.entry(n.yaml.Content[i:])
 		}
 	}
 	return Node{Position: n.Position, Key: key, file: n.file}
