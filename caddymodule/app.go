@@ -50,6 +50,9 @@ type App struct {
 	hosting       *gateway.Hosting
 	hostingConfig string
 
+	// consoleSites are the ids that consoles name. Only Start knows all the shops.
+	consoleSites []string
+
 	// started is closed once Start has run. Caddy starts apps in no fixed order,
 	// so requests may come first. attached is nil if Start failed.
 	started  chan struct{}
@@ -122,6 +125,9 @@ func (a *App) host(hosting *gateway.Hosting, configuration string) error {
 // takes over its jobs.
 func (a *App) Start() error {
 	defer close(a.started)
+	if err := a.checkConsoleSites(); err != nil {
+		return err
+	}
 	held, err := acquire(a.Database, a.Discovery)
 	if err != nil {
 		return err

@@ -46,8 +46,20 @@ func (c *Console) Provision(ctx caddy.Context) (err error) {
 		return fmt.Errorf("sites: %w", err)
 	}
 	c.page = console.New(ctx.Slogger(), time.Now)
-	c.app, err = appOf(ctx)
+	if c.app, err = appOf(ctx); err == nil {
+		c.app.consoleSites = append(c.app.consoleSites, slices.Sorted(maps.Keys(c.Sites))...)
+	}
 	return err
+}
+
+func (a *App) checkConsoleSites() error {
+	ids := slices.Sorted(maps.Keys(a.configs))
+	for _, site := range a.consoleSites {
+		if _, found := gateway.SiteNamed(site, ids); !found {
+			return fmt.Errorf("bcp_console: there is no site %q; the ids of the bcp blocks are %q, and a tenant lists its own logins", site, ids)
+		}
+	}
+	return nil
 }
 
 func (c *Console) siteLogins() (gateway.SiteLogins, error) {

@@ -68,11 +68,13 @@ func TestTheConsoleServesOnlyThoseWhomCaddyHasAuthenticated(t *testing.T) {
 	visit(t, http.MethodPost, s.URLs.Gateway+"/painel", nil, claims...).expect(405)
 
 	s.edit("bcp_console /painel", "bcp_console /painel {\nsite 127.0.0.1 ana\nsite misspelt caio\n}")
+	if err := s.reload(); err == nil || !strings.Contains(err.Error(), "misspelt") || !strings.Contains(err.Error(), "127.0.0.1") {
+		t.Fatalf("a misspelt site gives %v", err)
+	}
+	s.edit("\nsite misspelt caio", "")
 	check(t, s.reload())
 	s.console("ana", "").expect(200, "Loja Exemplo")
 	s.console("bia", "").expect(403, "não está ligado a nenhuma loja")
-	s.console("caio", "").expect(403)
-	eventually(t, "the log to name the site", func() bool { return strings.Contains(s.log(), `names the site \"misspelt\"`) })
 }
 
 // hostForConsole makes the demo's shop the defaults of tenants.

@@ -14,6 +14,14 @@ import (
 // SiteLogins has the id of the site that each login sees in the console.
 type SiteLogins map[string]string
 
+// SiteNamed finds the id that is meant. One is by default a host name, which people write in any case.
+func SiteNamed(name string, ids []string) (id string, found bool) {
+	if !slices.Contains(ids, name) {
+		name = strings.ToLower(name)
+	}
+	return name, slices.Contains(ids, name)
+}
+
 // ShopsOfLogins finds a login's shop by nothing but the login.
 func (s *Shops) ShopsOfLogins(named SiteLogins) console.Finder {
 	return func(ctx context.Context, login string) (console.Shop, error) {
@@ -45,13 +53,8 @@ func (s *Shops) ShopsOfLogins(named SiteLogins) console.Finder {
 func (s *Shops) shopOfLogin(login string, named SiteLogins) (id string, _ error) {
 	sites := slices.Sorted(maps.Keys(s.sites))
 	if site, isNamed := named[login]; isNamed {
-		// An id is by default a host name, which people write in any case.
-		for _, id := range []string{site, strings.ToLower(site)} {
-			if s.sites[id] != nil {
-				return id, nil
-			}
-		}
-		return "", fmt.Errorf("%w: bcp_console names the site %q for it, and the ids of the bcp blocks are %q", console.ErrNoShop, site, sites)
+		id, _ := SiteNamed(site, sites) // a configuration with no such site does not start
+		return id, nil
 	}
 	if id := s.TenantOfLogin(login); id != "" {
 		return id, nil
