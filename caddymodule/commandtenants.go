@@ -65,6 +65,12 @@ func (w *tenantWriter) mayStopWatching() *tenantWriter {
 	return w
 }
 
+func (w *tenantWriter) mayMoveShop() *tenantWriter {
+	w.command.Flags().BoolVar(&w.terms.SameShop, "same-shop", false,
+		"vouch that a new adapter, URL or origin leads to the same shop, in which the tenant's orders have the same numbers")
+	return w
+}
+
 func (w *tenantWriter) source() *tenantfile.Source {
 	format := tenantfile.Format{Settings: reflect.TypeFor[Handler](), Modules: map[string][]reflect.Type{}}
 	for setting, namespace := range map[string]string{"shop": "bcp.shops", "pix": "bcp.pix", "cards": "bcp.card"} {
@@ -133,7 +139,7 @@ Another PSP account is refused while money is open on the present one.`,
   echo 'settings: {withdrawal: {days: 30}}' | caddy bcp tenants change aurora --from -`,
 	}
 	described := new(tenantfile.Flags)
-	newTenantWriter(command).mayStopWatching().describing(changeTenantPath, described)
+	newTenantWriter(command).mayStopWatching().mayMoveShop().describing(changeTenantPath, described)
 	command.Flags().StringArrayVar(&described.DropSecrets, "drop-secret", nil, "delete the secret of this `name`")
 	command.Flags().StringArrayVar(&described.DropFiles, "drop-file", nil, "delete the file of this `name`")
 	return command
@@ -196,7 +202,7 @@ so the files need hold no secret, and the output of list --json is such a file.`
 		Example: `  caddy bcp tenants apply tenants.yaml --dry-run
   caddy bcp tenants apply tenants/*.yaml --prune`,
 	}
-	w := newTenantWriter(command).mayStopWatching()
+	w := newTenantWriter(command).mayStopWatching().mayMoveShop()
 	prune := command.Flags().Bool("prune", false, "remove the tenants that are in none of the files")
 	command.RunE = running(func(_ *cobra.Command, files []string) error {
 		if len(files) == 0 {

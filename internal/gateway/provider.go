@@ -32,6 +32,8 @@ type Terms struct {
 	DryRun bool `json:"dry_run,omitzero"`
 	// StopWatching gives up the charges that have ended and are watched for a late payment.
 	StopWatching bool `json:"stop_watching,omitzero"`
+	// SameShop vouches that a new address or adapter leads to the shop that has the tenant's orders.
+	SameShop bool `json:"same_shop,omitzero"`
 }
 
 // TenantWish has a tenant to add, or a JSON merge patch with the id of one to change.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/caddybcp/caddy-bcp/internal/checkout"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 	"github.com/caddybcp/caddy-bcp/internal/tenant"
 )
@@ -106,6 +105,7 @@ func (b *batch) plan(outcome *TenantOutcome, stored store.Tenant, next func(*ten
 		return err
 	} else {
 		write.Allow = b.allow("on a PSP account that it would no longer have")
+		write.LeavesShop = before != nil && !b.terms.SameShop && b.ShopAddress(*before) != b.ShopAddress(t)
 	}
 	if before != nil {
 		outcome.Changed = tenant.Differences(*before, t)
@@ -153,7 +153,7 @@ func (p Provider) validate(t tenant.Tenant) (_ tenant.Tenant, accounts []string,
 	if err != nil {
 		return t, nil, err
 	}
-	return t, (&checkout.Engine{Pix: shop.Pix, PixInShop: shop.PixInShop, Sandbox: shop.Sandbox, Cards: shop.Cards}).Accounts(), nil
+	return t, shop.accounts(), nil
 }
 
 func (b *batch) remove(id string) {
@@ -202,6 +202,9 @@ func (b *batch) allow(where string) func(store.OpenMoney) error {
 		add(open.Cases, "cases that need attention")
 		add(open.Webhooks, "webhooks not yet delivered")
 		switch {
+		case open.Orders > 0:
+			// An order is known by its number, which in another shop is somebody else's.
+			return fmt.Errorf("it has orders (%d) in the shop at its present address; if the new one is that same shop, add --same-shop, and for another shop add a new tenant", open.Orders)
 		case left != nil:
 			return fmt.Errorf("money is open %s (%s); suspend the tenant, and try again once that has ended", where, strings.Join(left, "; "))
 		case open.Watched > 0 && !b.terms.StopWatching:

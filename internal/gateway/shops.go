@@ -74,7 +74,10 @@ func (s *Shops) check(ctx context.Context) error {
 			return fmt.Errorf("shop %s: %w", id, err)
 		}
 	}
-	return s.checkVault(ctx)
+	if err := s.checkVault(ctx); err != nil {
+		return err
+	}
+	return s.checkAccounts(ctx)
 }
 
 // Detach takes the jobs away from these gateways. They can still answer requests.

@@ -16,6 +16,8 @@ type OpenMoney struct {
 	// Cases and Webhooks are counted only for a shop that is leaving. A case of the whole
 	// shop, such as a certificate's, is about no money.
 	Cases, Webhooks int
+	// Orders, of any age, are counted only for a tenant that takes another shop.
+	Orders int
 }
 
 // openMoney counts what is not on the PSP accounts that are kept.
@@ -53,4 +55,26 @@ func (s *Shop) openMoney(ctx context.Context, tx *sql.Tx, kept []string, leaving
 	err = tx.QueryRowContext(ctx, `SELECT (SELECT COUNT(*) FROM attention WHERE shop_id = $1 AND checkout_id <> '' AND resolved_at IS NULL),
 		(SELECT COUNT(*) FROM deliveries WHERE shop_id = $1 AND status = 'pending')`, s.id).Scan(&open.Cases, &open.Webhooks)
 	return open, err
+}
+
+func (s *Shop) countOrders(ctx context.Context, tx *sql.Tx) (orders int, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM attempts WHERE shop_id = $1 AND phase <> 'void'`, s.id).Scan(&orders)
+	return orders, err
+}
+
+// TenantsAccountsInUse lists, by tenant, the PSP accounts with an attempt or a refund under way.
+func (db *DB) TenantsAccountsInUse(ctx context.Context) (map[string][]string, error) {
+	accounts, ctx := map[string][]string{}, unhurried(ctx)
+	return accounts, db.read(ctx, func(tx *sql.Tx) error {
+		return eachRow(ctx, tx, func(rows *sql.Rows) error {
+			var id, account string
+			err := rows.Scan(&id, &account)
+			accounts[id] = append(accounts[id], account)
+			return err
+		}, `SELECT u.shop_id, u.psp_account FROM (
+				SELECT shop_id, psp_account FROM attempts WHERE phase NOT IN ('settled', 'void')
+				UNION
+				SELECT a.shop_id, a.psp_account FROM refunds r JOIN attempts a ON a.shop_id = r.shop_id AND a.reference = r.reference WHERE r.status = 'pending'
+			) AS u JOIN tenants t ON t.shop_id = u.shop_id WHERE t.state <> 'removed'`)
+	})
 }

@@ -114,6 +114,8 @@ type TenantWrite struct {
 	Tenant
 	// Accounts are the PSP accounts that it goes on with.
 	Accounts []string
+	// LeavesShop is true if it may no longer reach the shop that has its orders.
+	LeavesShop bool
 	// Allow, if set, is told what the write would leave behind, and may object.
 	Allow func(OpenMoney) error
 	// Reseal, if set, is given each of its signing keys, and returns it as it is to be stored.
@@ -173,6 +175,9 @@ func (s *Shop) writeTenant(ctx context.Context, tx *sql.Tx, w TenantWrite, revis
 	}
 	if w.Allow != nil {
 		open, err := s.openMoney(ctx, tx, w.Accounts, w.State == TenantRemoved)
+		if err == nil && w.LeavesShop {
+			open.Orders, err = s.countOrders(ctx, tx)
+		}
 		if err != nil {
 			return nil, err
 		}
