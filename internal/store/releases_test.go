@@ -47,7 +47,8 @@ func TestEveryReleasesDatabaseReadsWhole(t *testing.T) {
 					t.Errorf("the fixture has no row in %s", table)
 				}
 			}
-			r.expectKept("migrating", engine.Tables(t, r.db.readers), slices.Collect(maps.Keys(r.rows)))
+			// Opening a SQLite file frees its leases.
+			r.expectKept("migrating", engine.Tables(t, r.db.readers), slices.Collect(maps.Keys(r.rows)), "lease_until")
 			r.expectCheckoutsToCopy()
 			r.expectTheRestToRead()
 			r.expectJobsToRun()
@@ -70,7 +71,7 @@ func (r released) expectKept(deed string, now map[string][]release.Row, tables [
 				}
 			}
 			if len(least) > 0 {
-				r.t.Errorf("%s loses %v of this row of %s: %.300s", deed, least, table, fmt.Sprint(row))
+				r.t.Errorf("%s loses %v of this row of %s: %.80q", deed, least, table, row)
 			}
 		}
 	}
