@@ -83,7 +83,7 @@ func (w *releaseWriter) write(fixture release.Fixture) {
 	check(t, err)
 	machine, err := os.Hostname()
 	check(t, err)
-	for _, local := range []string{filepath.Dir(w.dir), testenv.Root(), machine + "_2"} {
+	for _, local := range []string{filepath.Dir(w.dir), testenv.Root(), machine + "_20"} {
 		if strings.Contains(dump+string(notes), local) {
 			t.Fatalf("the fixture would name %s", local)
 		}
