@@ -79,14 +79,12 @@ func (a *ACP) handle(ctx context.Context, request Request) (store.Reply, error) 
 	if earlier, repeats, err := p.replay(ctx, write.Claim, operation); repeats || err != nil {
 		return earlier, err
 	}
-	var c commerce.Checkout
-	if operation == protocol.CompleteCheckout || (operation == protocol.UpdateCheckout && acp.PatchesEmail(change)) {
-		if c, err = p.Engine.Peek(ctx, write.Caller, id); err != nil {
+	write.Amend = acp.ForgetEarlierBuyer
+	if operation == protocol.CompleteCheckout {
+		c, err := p.Engine.Peek(ctx, write.Caller, id)
+		if err != nil {
 			return store.Reply{}, err
 		}
-		change = acp.ForgetEarlierBuyer(c, change)
-	}
-	if operation == protocol.CompleteCheckout {
 		if err := a.Seller.CheckAuthentication(c, change); err != nil {
 			return store.Reply{}, err
 		}

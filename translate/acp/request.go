@@ -179,7 +179,7 @@ func (w anyWrite) addTo(change *commerce.Change) {
 func ForgetEarlierBuyer(c commerce.Checkout, change commerce.Change) commerce.Change {
 	earlier := c.Terms.Buyer
 	refused := slices.ContainsFunc(c.Problems, func(p commerce.Problem) bool { return p.Field == commerce.FieldEmail })
-	if !PatchesEmail(change) || earlier.Email == "" || refused || strings.EqualFold(strings.TrimSpace(change.Buyer.Email), earlier.Email) {
+	if !patchesEmail(change) || earlier.Email == "" || refused || strings.EqualFold(strings.TrimSpace(change.Buyer.Email), earlier.Email) {
 		return change
 	}
 	b := *change.Buyer
@@ -191,8 +191,8 @@ func ForgetEarlierBuyer(c commerce.Checkout, change commerce.Change) commerce.Ch
 	return change
 }
 
-// PatchesEmail reports whether a change lays an e-mail address over the session's buyer.
-func PatchesEmail(change commerce.Change) bool { return change.MergeBuyer && change.Buyer.Email != "" }
+// patchesEmail reports whether a change lays an e-mail address over the session's buyer.
+func patchesEmail(change commerce.Change) bool { return change.MergeBuyer && change.Buyer.Email != "" }
 
 // setField removes the field if the text is empty.
 func setField(change *commerce.Change, name, text string) {
