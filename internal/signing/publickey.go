@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"slices"
 
+	"filippo.io/edwards25519"
+
 	"github.com/dunglas/httpsfv"
 	"github.com/lestrrat-go/jwx/v4/jwk"
 )
@@ -99,12 +101,21 @@ func (k *PublicKey) load(published publishedKey, document []byte) error {
 	if err != nil {
 		return fmt.Errorf("it is not a valid JWK: %w", err)
 	}
-	switch raw.(type) {
-	case ed25519.PublicKey, *ecdsa.PublicKey:
-		k.Algorithm, k.JWK, k.raw, k.jose = curve.algorithm, string(document), raw, curve.jose
-		return nil
+	switch public := raw.(type) {
+	case *ecdsa.PublicKey:
+	case ed25519.PublicKey:
+		point, err := new(edwards25519.Point).SetBytes(public)
+		if err != nil {
+			return fmt.Errorf("it is not a valid JWK: %w", err)
+		}
+		if point.MultByCofactor(point).Equal(edwards25519.NewIdentityPoint()) == 1 {
+			return errors.New("it is a point of small order, so anyone can sign with it")
+		}
+	default:
+		return errors.New("it is published with its private part, so anyone can sign with it")
 	}
-	return errors.New("it is published with its private part, so anyone can sign with it")
+	k.Algorithm, k.JWK, k.raw, k.jose = curve.algorithm, string(document), raw, curve.jose
+	return nil
 }
 
 // VerifyRequest checks the mathematics of one signature, and nothing else.

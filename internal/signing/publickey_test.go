@@ -65,3 +65,13 @@ func TestWhichPublishedKeysVerify(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyUnderWhichAnySignatureCouldPassIsUnusable(t *testing.T) {
+	// The neutral point, and one of order four.
+	for _, x := range []string{"AQ" + strings.Repeat("A", 41), strings.Repeat("A", 43)} {
+		key, _ := signing.ParsePublicKey([]byte(`{"kty":"OKP","crv":"Ed25519","x":"` + x + `"}`))
+		if key.Unusable == nil || !strings.Contains(key.Unusable.Error(), "small order") {
+			t.Errorf("%s: got %v", x, key.Unusable)
+		}
+	}
+}
