@@ -47,6 +47,22 @@ linters:
           deny: *upwards
           allow:
             - github.com/caddybcp/caddy-bcp/internal/textfile
+        hosttest:
+          list-mode: lax
+          files: ["${base-path}/internal/hosttest/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/host
+        inert:
+          list-mode: lax
+          files: ["${base-path}/internal/inert/**", "!$test"]
+          deny: *upwards
+        cli:
+          list-mode: lax
+          files: ["${base-path}/internal/cli/**", "!$test"]
+          deny: *upwards
+          allow:
+            - github.com/caddybcp/caddy-bcp/internal/inert
         config:
           list-mode: lax
           files: ["${base-path}/config/**", "!$test"]
@@ -58,6 +74,10 @@ linters:
           files: ["${base-path}/adapters/**", "${base-path}/internal/mapping/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/cli
+            - github.com/caddybcp/caddy-bcp/internal/hosttest
+            - github.com/caddybcp/caddy-bcp/internal/inert
+            - github.com/caddybcp/caddy-bcp/internal/newfile
             - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/adapters
             - github.com/caddybcp/caddy-bcp/internal/mapping
@@ -68,6 +88,7 @@ linters:
           files: ["${base-path}/psp/**", "${base-path}/internal/psp/**", "${base-path}/pix/**", "${base-path}/card/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/hosttest
             - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/psp
             - github.com/caddybcp/caddy-bcp/internal/psp
@@ -223,6 +244,7 @@ linters:
           files: ["${base-path}/internal/console/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/inert
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/internal/store
         records:
@@ -253,6 +275,7 @@ linters:
           files: ["${base-path}/internal/alert/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/inert
             - github.com/caddybcp/caddy-bcp/adapters$
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/config
@@ -275,6 +298,7 @@ linters:
           files: ["${base-path}/internal/pages/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/inert
             - github.com/caddybcp/caddy-bcp/adapters$
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/config
@@ -299,6 +323,7 @@ linters:
           files: ["${base-path}/internal/webhook/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/inert
             - github.com/caddybcp/caddy-bcp/internal/metrics
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/config
@@ -378,6 +403,7 @@ linters:
           files: ["${base-path}/internal/rehearsal/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/inert
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/internal/agent
             - github.com/caddybcp/caddy-bcp/internal/newfile
