@@ -39,6 +39,9 @@ func (m Message) Base(input httpsfv.InnerList) ([]byte, error) {
 	for _, component := range input.Items {
 		name, _ := component.Value.(string)
 		value, err := m.component(name, component.Params)
+		if err == nil && strings.ContainsFunc(value, isUnsignable) {
+			err = errors.New("is not printable ASCII; percent-encode a query, and cover such a header with bs")
+		}
 		if err != nil {
 			return nil, fmt.Errorf("the component %.40q %w", name, err)
 		}
@@ -51,6 +54,10 @@ func (m Message) Base(input httpsfv.InnerList) ([]byte, error) {
 	parameters, err := httpsfv.Marshal(input)
 	return append(append(base, parametersLine...), parameters...), err
 }
+
+// isUnsignable is true of what a base cannot hold: peers would encode it differently, or
+// read it as the end of a line.
+func isUnsignable(r rune) bool { return r > '~' || (r < ' ' && r != '\t') }
 
 // parametersLine starts a base's last line.
 const parametersLine = `"@signature-params": `

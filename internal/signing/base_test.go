@@ -63,6 +63,17 @@ func TestAComponentThatHasNoOneValueIsRefused(t *testing.T) {
 	}
 }
 
+func TestABaseHoldsOnlyPrintableASCII(t *testing.T) {
+	for _, value := range []string{"café", "caf\xe9", "a\n\"@method\": GET", "a\x7f"} {
+		message := signing.Message{Target: &url.URL{RawQuery: "q=" + value}, Header: http.Header{"Nome": {value}}}
+		for component, refused := range map[string]bool{`"nome"`: true, `"@query"`: true, `"@target-uri"`: true, `"nome";bs`: false, `"@query-param";name="q"`: false} {
+			if got, err := baseOf(message, component); (err != nil) != refused || (refused && !strings.Contains(err.Error(), "ASCII")) {
+				t.Errorf("%s of %q: got %q and %v", component, value, got, err)
+			}
+		}
+	}
+}
+
 func TestWhatHttpsignSignsVerifiesUntilItIsChanged(t *testing.T) {
 	private := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
 	x := base64.RawURLEncoding.EncodeToString(private.Public().(ed25519.PublicKey))
@@ -71,7 +82,7 @@ func TestWhatHttpsignSignsVerifiesUntilItIsChanged(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		query := url.Values{"q": {word.Draw(t, "q")}, "outra": {word.Draw(t, "outra")}}
 		request := must(http.NewRequest(http.MethodPut, "https://loja.test/"+url.PathEscape(word.Draw(t, "path"))+"?"+query.Encode(), nil))
-		request.Header["Lista"] = rapid.SliceOfN(word, 1, 3).Draw(t, "lines")
+		request.Header["Lista"] = rapid.SliceOfN(word.Filter(func(w string) bool { return !strings.Contains(w, "é") }), 1, 3).Draw(t, "lines")
 		request.Header["Binaria"] = rapid.SliceOfN(word, 1, 3).Draw(t, "binary")
 		request.Header["Mapa"] = []string{"a=1,  b=(x  y);z", fmt.Sprint("c=", rapid.Int32().Draw(t, "member"))}
 		all := []string{"@method", "@scheme", "@authority", "@path", "@query", "@target-uri", "mapa"}
