@@ -59,6 +59,7 @@ func TestAURLThatCannotBeCalledIsNeitherCalledNorLogged(t *testing.T) {
 func TestOddURLsGetASignatureThatVerifies(t *testing.T) {
 	for suffix, want := range map[string]string{
 		"": "/", "/orders#top": "/orders", "/pedidos/ação": "/pedidos/a%C3%A7%C3%A3o", "/a%2Fb": "/a%2Fb", "/orders?a=1;2": "/orders?a=1;2",
+		"/orders?de=ação": "/orders?de=a%C3%A7%C3%A3o",
 	} {
 		t.Run(suffix, func(t *testing.T) {
 			r := newRig(t)

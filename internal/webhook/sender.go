@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -111,6 +112,9 @@ func (s *Sender) address(ctx context.Context, c *store.Checkout) string {
 	return agreement.WebhookURL
 }
 
+// beyondASCII is what net/url leaves raw in a query, and neither HTTP nor a signature can hold.
+var beyondASCII = regexp.MustCompile(`[[:^ascii:]]+`)
+
 func (s *Sender) post(ctx context.Context, address string, dialect protocol.Dialect, delivery store.Delivery, body []byte) (retryAfter time.Duration, err error) {
 	// An order holds the buyer's address, and a withdrawn URL may have a new owner.
 	if address == "" {
@@ -124,6 +128,7 @@ func (s *Sender) post(ctx context.Context, address string, dialect protocol.Dial
 	if _, err := url.QueryUnescape(target.RawQuery); err != nil {
 		return 0, errors.New("the query of the webhook URL is malformed")
 	}
+	target.RawQuery = beyondASCII.ReplaceAllStringFunc(target.RawQuery, url.QueryEscape)
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
 	request, err := s.signedRequest(ctx, target, dialect, delivery, body)
