@@ -24,6 +24,7 @@ type limiter struct {
 	// again, which bounds the map.
 	platforms map[[sha256.Size]byte]*rate.Limiter
 	sweptAt   time.Time
+	latest    time.Time
 }
 
 func newLimiter(limits config.RateLimits) *limiter {
@@ -58,6 +59,12 @@ func (l *limiter) take(caller Caller, ownLimit int, now time.Time) *protocol.Err
 	key := sha256.Sum256([]byte(caller.Identity))
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	// Callers read the clock before they queue here. A bucket that is given an earlier
+	// time goes back to it, and is refilled twice for the time between.
+	if now.Before(l.latest) {
+		now = l.latest
+	}
+	l.latest = now
 	if now.Sub(l.sweptAt) >= time.Minute {
 		maps.DeleteFunc(l.platforms, func(_ [sha256.Size]byte, b *rate.Limiter) bool { return b.TokensAt(now) >= float64(b.Burst()) })
 		l.sweptAt = now

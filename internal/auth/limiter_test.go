@@ -71,3 +71,15 @@ func TestTheLimiterForgetsIdentitiesButNotTheirDebts(t *testing.T) {
 		t.Errorf("%d operations in just under ten minutes; want 2 at once and 19 more", gotten)
 	}
 }
+
+func TestAnOperationThatWasOvertakenEarnsNoAllowance(t *testing.T) {
+	l, count := newLimiter(config.RateLimits{Platform: 60, Shop: 600, Strangers: 600}), 0
+	for i := range 1000 {
+		if l.take(Caller{Identity: "a"}, 0, noon.Add(time.Duration(i%2)*2*time.Second)) == nil {
+			count++
+		}
+	}
+	if count > 62 {
+		t.Errorf("served %d within two seconds, at 60 a minute", count)
+	}
+}
