@@ -108,17 +108,30 @@ func (s signature) coversMember(name, member string) bool {
 	})
 }
 
-// repeated returns a component that is listed twice, which RFC 9421 forbids.
+// repeated returns a component that is listed twice, which RFC 9421 forbids, in
+// whatever order its parameters come.
 func (s signature) repeated() (string, bool) {
 	seen := map[string]bool{}
 	for _, item := range s.input.Items {
-		component, _ := httpsfv.Marshal(item)
+		component, _ := httpsfv.Marshal(withSortedParameters(item))
 		if seen[component] {
 			return component, true
 		}
 		seen[component] = true
 	}
 	return "", false
+}
+
+func withSortedParameters(item httpsfv.Item) httpsfv.Item {
+	if slices.IsSorted(item.Params.Names()) {
+		return item
+	}
+	sorted := httpsfv.NewItem(item.Value)
+	for _, name := range slices.Sorted(slices.Values(item.Params.Names())) {
+		value, _ := item.Params.Get(name)
+		sorted.Params.Add(name, value)
+	}
+	return sorted
 }
 
 // id is the first half of the value. Anyone can turn an ECDSA signature (r, s)

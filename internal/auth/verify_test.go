@@ -123,6 +123,8 @@ func TestAComponentCountsOnlyIfAllOfItIsCovered(t *testing.T) {
 func TestAComponentMayNotBeListedTwice(t *testing.T) {
 	r := newRig(t)
 	r.refuses(r.signed(r.key, signing{with: []string{"@path"}}), protocol.SignatureInvalid, `"@path" twice`)
+	reordered := []string{`bcp-agent;sf;key="profile"`, `bcp-agent;key="profile";sf`}
+	r.refuses(r.signed(r.key, signing{with: reordered}), protocol.SignatureInvalid, "twice")
 	// With other parameters it is another component.
 	r.accepts(r.signed(r.key, signing{with: []string{"bcp-agent;sf"}}))
 }
