@@ -122,6 +122,7 @@ const (
 	CodeCheckoutCanceled  = "checkout_canceled"
 	CodeCheckoutCompleted = "checkout_completed"
 	CodeCheckoutPaid      = "checkout_paid"
+	CodeNoSuchDestination = "destination_unknown"
 	CodeMandateRequired   = "mandate_required"
 	CodeMandateMismatch   = "mandate_scope_mismatch"
 	CodeRefusedByRule     = "checkout_refused"

@@ -151,6 +151,20 @@ func applyDelivery(stored, sent commerce.Delivery, keep bool) commerce.Delivery 
 	return sent
 }
 
+// choosesUnknownDestination is true of an id that is not among the addresses after the
+// change or, for a pickup, among the places last shown.
+func choosesUnknownDestination(change commerce.Change, after commerce.Terms, shown commerce.Quote) bool {
+	sent := change.Delivery
+	if sent == nil {
+		return false
+	}
+	if sent.Pickup {
+		place, _ := shown.Option(sent.ShippingOption)
+		return sent.ShippingOption != "" && !place.Pickup
+	}
+	return sent.DestinationID != "" && after.Delivery.Chosen() < 0
+}
+
 // sameOrder reports whether two sets of terms would place the same order.
 func sameOrder(a, b commerce.Terms, shipped bool) bool {
 	// The shop may have acted on a consent since it took the order.

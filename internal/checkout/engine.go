@@ -68,6 +68,9 @@ type Caller struct {
 	// FreezesOnComplete is true if its protocol allows no update of a checkout that
 	// is being completed.
 	FreezesOnComplete bool
+	// RejectsUnknownDestination is true if its protocol has an update that chooses one
+	// change nothing.
+	RejectsUnknownDestination bool
 	// UsesMandates locks each checkout that it writes to them.
 	UsesMandates bool
 

@@ -53,6 +53,10 @@ func (r *run) update(change commerce.Change) error {
 	}
 	r.remark(change.Problems...)
 	terms := r.termsAfter(change)
+	if r.caller.RejectsUnknownDestination && choosesUnknownDestination(change, terms, r.c.Quote) {
+		r.remark(noSuchDestination)
+		return nil
+	}
 	if kept, err := r.keepAttempt(terms); err != nil || kept {
 		return err
 	}

@@ -112,6 +112,10 @@ var (
 		Code:    "checkout_in_progress",
 		Message: "Esta compra aguarda o pagamento e não pode ser alterada. Para mudá-la, cancele-a e comece outra.",
 	}
+	noSuchDestination = commerce.Problem{
+		Code: commerce.CodeNoSuchDestination, Field: commerce.FieldAddress,
+		Message: "Este destino não existe, e nada foi alterado. Escolha um dos destinos, pelo seu id.",
+	}
 	changedByBuyer = commerce.Problem{
 		Code: "checkout_changed", Field: commerce.FieldTotal,
 		Message: "O comprador alterou a compra pelo link e nada foi cobrado. Confira-a e conclua novamente.",

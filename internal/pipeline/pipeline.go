@@ -214,7 +214,8 @@ func callerOf(caller auth.Caller, agreement protocol.Agreement) checkout.Caller 
 		CanSendTaxID:   agreement.Has(protocol.FiscalIdentity),
 		CanPayPix:      pix,
 
-		FreezesOnComplete: agreement.IsNewUCP(),
-		UsesMandates:      agreement.UsesMandates(),
+		FreezesOnComplete:         agreement.IsNewUCP(),
+		RejectsUnknownDestination: agreement.IsNewUCP(),
+		UsesMandates:              agreement.UsesMandates(),
 	}
 }

@@ -88,7 +88,7 @@ func pathOf(problem commerce.Problem, checkout commerce.Checkout, lines []commer
 	if extension := extensionOf(problem.Field); extension != "" && !agreement.Has(extension) {
 		return ""
 	}
-	if extensionOf(problem.Field) == protocol.Fulfillment && collects(checkout, agreement) {
+	if problem.Code == commerce.CodeNoSuchDestination || (extensionOf(problem.Field) == protocol.Fulfillment && collects(checkout, agreement)) {
 		return methodPath + ".selected_destination_id"
 	}
 	if member, inAddress := addressMembers[problem.Field]; inAddress {

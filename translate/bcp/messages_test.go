@@ -66,6 +66,8 @@ func TestAPathLeadsToTheValueAtFault(t *testing.T) {
 
 func TestAPathPicksAmongSeveral(t *testing.T) {
 	c := readyCheckout()
+	showProblem(t, c, commerce.Problem{Code: commerce.CodeNoSuchDestination, Field: commerce.FieldAddress}).
+		has("messages/0/path", `"$.fulfillment.methods[0].selected_destination_id"`)
 	c.Terms.Lines = append(c.Terms.Lines, commerce.Line{ID: "li_3", ItemID: "cafe", Quantity: 1})
 	c.Terms.Coupons = []string{"x", "dez", "DEZ"}
 	c.Terms.Delivery.DestinationID = ""
