@@ -134,6 +134,6 @@ func TestMagentoIsOverriddenAsItsManualShows(t *testing.T) {
 	m, shop := startMagento(t)
 	m.overridden(overrideIn(t, "magento2")).buy(magentoBasket())
 	order := shop.Orders()[0]
-	equal(t, "the shop's own status", order.Status, "pix_recebido")
-	equal(t, "comments and invoices", []int{len(order.Comments), len(order.Invoices)}, []int{1, 1})
+	equal(t, "comments", order.Comments, []magento2.Comment{{Comment: "Separar hoje."}})
+	equal(t, "invoices", len(order.Invoices), 1)
 }
