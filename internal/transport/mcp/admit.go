@@ -70,7 +70,7 @@ func checkBody(message auth.Message, limits protocol.Limits) error {
 	return limits.CheckValues(message.Body)
 }
 
-// isExact is false for the numbers that the SDK would round, and so answer under another id.
+// isExact is false for the numbers that the SDK would cut to an integer, or a reader of JSON round.
 func isExact(id jsontext.Value) bool {
 	_, err := strconv.ParseInt(string(id), 10, 54)
 	return err == nil || id.Kind() == '"'
