@@ -54,8 +54,9 @@ type App struct {
 	consoleSites []string
 
 	// started is closed once Start has run. Caddy starts apps in no fixed order,
-	// so requests may come first. attached is nil if Start failed.
+	// so requests may come first. attached is nil if Start failed or never ran.
 	started  chan struct{}
+	endWait  sync.Once
 	attached *gateway.Shops
 
 	mu        sync.Mutex
@@ -124,7 +125,7 @@ func (a *App) host(hosting *gateway.Hosting, configuration string) error {
 // Start opens the database, unless an earlier configuration has it open, and
 // takes over its jobs.
 func (a *App) Start() error {
-	defer close(a.started)
+	defer a.stopWaiting()
 	if err := a.checkConsoleSites(); err != nil {
 		return err
 	}
@@ -150,8 +151,12 @@ func (a *App) Stop() error {
 // Cleanup lets go of the database once the last request has ended: after a
 // reload, requests outlive their configuration.
 func (a *App) Cleanup() error {
+	// Caddy never calls Start if another app fails before it, but may be serving already.
+	a.stopWaiting()
 	return a.account(func() { a.cleanedUp = true })
 }
+
+func (a *App) stopWaiting() { a.endWait.Do(func() { close(a.started) }) }
 
 // use waits for the app to start, and keeps the database open until release is called.
 func (a *App) use(ctx context.Context) (shops *gateway.Shops, release func(), err error) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/caddyserver/caddy/v2"
 )
@@ -34,4 +35,20 @@ func TestAnIDNamesOneShop(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), `two different bcp blocks have the id "a.example.com.br"`) {
 		t.Errorf("two shops with one id: %v", err)
 	}
+}
+
+func TestRequestsStopWaitingForAnAppThatWillNeverStart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		app := &App{started: make(chan struct{})}
+		var refusal error
+		go func() { _, _, refusal = app.use(t.Context()) }()
+		synctest.Wait()
+		if err := app.Cleanup(); err != nil {
+			t.Fatal(err)
+		}
+		synctest.Wait()
+		if refusal == nil || !strings.Contains(refusal.Error(), "did not start") {
+			t.Errorf("the request got %v", refusal)
+		}
+	})
 }
