@@ -65,7 +65,8 @@ func parentOf(path string) string {
 }
 
 // Text is the text of the first node, or nothing if there is none or it is blank.
-func (p *Path) Text(v any) (any, error) {
+func (p *Path) Text(v any) (_ any, err error) {
+	defer catchBadArgument(&err)
 	element, ok := v.(Element)
 	if !ok {
 		return nil, notXML(v)
@@ -78,7 +79,8 @@ func (p *Path) Text(v any) (any, error) {
 
 // All lists the nodes. It gives an empty list only if their parent is there, so
 // that a reply of another shape does not pass for one that has no orders.
-func (p *Path) All(v any) (any, error) {
+func (p *Path) All(v any) (_ any, err error) {
+	defer catchBadArgument(&err)
 	element, ok := v.(Element)
 	if !ok {
 		return nil, notXML(v)
@@ -93,6 +95,14 @@ func (p *Path) All(v any) (any, error) {
 		}
 		return strings.TrimSpace(node.InnerText())
 	}), nil
+}
+
+// catchBadArgument is for predicates, which NewPath's empty document does not run. The
+// panic's own words may quote the document.
+func catchBadArgument(err *error) {
+	if recover() != nil {
+		*err = errors.New("a function in the path was given an argument that it cannot take")
+	}
 }
 
 // notXML is no error for nothing, of which a path makes nothing.
