@@ -24,18 +24,25 @@ var (
 
 // Reais reads an amount in reais: 39.9, "39.90" or "R$ 1.234,56".
 func Reais(v any) (commerce.Money, error) {
-	if text, ok := v.(string); ok {
-		plain, err := plainDecimal(text)
-		if err != nil {
-			return 0, err
-		}
-		v = Number{plain}
+	v, err := numberIn(v)
+	if err != nil {
+		return 0, err
 	}
 	reais, ok := exact(v)
 	if !ok {
 		return 0, Expected("an amount in reais", v)
 	}
 	return fromCentavos(reais.Shift(2))
+}
+
+// numberIn makes a Number of text, and leaves any other value as it is.
+func numberIn(v any) (any, error) {
+	text, ok := v.(string)
+	if !ok {
+		return v, nil
+	}
+	plain, err := plainDecimal(text)
+	return Number{plain}, err
 }
 
 func plainDecimal(text string) (string, error) {

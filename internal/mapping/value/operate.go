@@ -108,12 +108,9 @@ func texts(a, b any) (left, right string, ok bool) {
 // Round rounds a number, or text that holds one, half away from zero. It is for
 // shops that compute in floats and send 59.96999999999999.
 func Round(v, places any) (any, error) {
-	if text, ok := v.(string); ok {
-		plain, err := plainDecimal(text)
-		if err != nil {
-			return nil, err
-		}
-		v = Number{plain}
+	v, err := numberIn(v)
+	if err != nil {
+		return nil, err
 	}
 	number, ok := exact(v)
 	if !ok {
