@@ -76,7 +76,7 @@ var fixedStatuses = map[string]commerce.OrderStatus{
 	"refunded":       commerce.OrderRefunded,
 	"trash":          commerce.OrderCanceled,
 	// A failed order can still be paid, and keeps its stock until it is cancelled.
-	"failed": commerce.OrderHeld,
+	statusFailed: commerce.OrderHeld,
 }
 
 func (c Config) statuses() (map[string]commerce.OrderStatus, error) {

@@ -44,7 +44,3 @@ func (s *Shop) checkCouponUse(ctx context.Context, discounts []commerce.Discount
 	}
 	return nil
 }
-
-type identified struct {
-	ID int64 `json:"id"`
-}

@@ -65,6 +65,8 @@ func (c call) fail(kind commerce.FailureKind, cause error) *commerce.Failure {
 	return &commerce.Failure{Kind: kind, Err: fmt.Errorf("%s %s: %w", c.method, c.route, cause)}
 }
 
+func misconfigured(cause error) error { return commerce.Fail(commerce.Misconfigured, cause) }
+
 // unsure is the kind of a failure that may have come after the shop did its work.
 func (c call) unsure(otherwise commerce.FailureKind) commerce.FailureKind {
 	if c.effect {

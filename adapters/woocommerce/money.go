@@ -48,5 +48,3 @@ func (a *amounts) of(units string) commerce.Money {
 	}
 	return amount
 }
-
-func misconfigured(cause error) error { return commerce.Fail(commerce.Misconfigured, cause) }

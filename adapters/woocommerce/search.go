@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -102,8 +101,6 @@ func (s *Shop) passes(ctx context.Context, query adapters.Query) ([]pass, error)
 	}
 	return passes, nil
 }
-
-var run = regexp.MustCompile(`\pL+|\p{Nd}+`)
 
 // stemsOf takes the two longest words, without the endings that plurals change.
 // The shop's database ignores accents and capitals.

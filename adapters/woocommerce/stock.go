@@ -13,9 +13,6 @@ import (
 // counted, or may go below zero.
 const unlimited = 9999
 
-// perPage is the most that either API lists at once.
-const perPage = 100
-
 func (c cart) counted() (ids []int64) {
 	for _, line := range c.Items {
 		if line.Limits.Maximum < unlimited || line.Quantity > unlimited/2 {
@@ -81,18 +78,4 @@ func (s *Shop) stockLeft(ctx context.Context, o order, counted []int64) (map[int
 		}
 	}
 	return left, nil
-}
-
-// byID reads the members of a list that have the ids.
-func byID[T any](ctx context.Context, a *api, list call, ids []int64) (all []T, err error) {
-	for some := range slices.Chunk(ids, perPage) {
-		list.query.Set("include", idList(some))
-		list.query.Set("per_page", idText(perPage))
-		var page []T
-		if err := a.do(ctx, list, &page); err != nil {
-			return nil, err
-		}
-		all = append(all, page...)
-	}
-	return all, nil
 }

@@ -12,6 +12,9 @@ func line(markup string) string {
 	return strings.Join(strings.Fields(html2text.HTML2Text(markup)), " ")
 }
 
+// run matches a word or a number.
+var run = regexp.MustCompile(`\pL+|\p{Nd}+`)
+
 var breaks = regexp.MustCompile(`\s*\n\s*`)
 
 // prose turns HTML into text with a line for each paragraph. A link's address
