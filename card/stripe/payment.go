@@ -3,11 +3,11 @@ package stripe
 import (
 	"context"
 	"net/url"
-	"regexp"
 	"strconv"
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 
@@ -66,8 +66,6 @@ func (c *Client) paymentOf(ctx context.Context, a attempt) (psp.Payment, error) 
 	return payment, err
 }
 
-var referencePattern = regexp.MustCompile(`^[0-9a-f]{32}$`)
-
 // Receipts leaves out whatever else the account takes, such as the shop's own sales.
 func (c *Client) Receipts(ctx context.Context, from, to time.Time) ([]psp.Receipt, error) {
 	attempts, err := list[attempt](ctx, c, "listing payments", "/v1/charges", url.Values{
@@ -79,7 +77,7 @@ func (c *Client) Receipts(ctx context.Context, from, to time.Time) ([]psp.Receip
 	var receipts []psp.Receipt
 	for _, a := range attempts {
 		reference := a.Metadata[referenceKey]
-		if !a.tookMoney() || !referencePattern.MatchString(reference) {
+		if !a.tookMoney() || !rest.IsGatewayID(reference) {
 			continue
 		}
 		payment, err := c.paymentOf(ctx, a)

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/pix"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
@@ -134,7 +135,7 @@ func (c *Client) RemoveCharge(ctx context.Context, key psp.ChargeKey) error {
 
 func checkReference(key psp.ChargeKey) error {
 	if !txidPattern.MatchString(key.Reference) {
-		return invalid("a charge's reference must be 26 to 35 letters and digits")
+		return rest.Invalid("a charge's reference must be 26 to 35 letters and digits")
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/pix"
 )
 
@@ -45,10 +46,10 @@ type debtor struct {
 
 func newCobRequest(request pix.ChargeRequest, key string) (cobRequest, error) {
 	if request.Amount <= 0 || request.Amount > maxAmount {
-		return cobRequest{}, invalid("a Pix charge cannot be of %s", request.Amount)
+		return cobRequest{}, rest.Invalid("a Pix charge cannot be of %s", request.Amount)
 	}
 	if request.Lifetime <= 0 || request.Lifetime > maxLifetime {
-		return cobRequest{}, invalid("a Pix charge cannot last %s", request.Lifetime)
+		return cobRequest{}, rest.Invalid("a Pix charge cannot last %s", request.Lifetime)
 	}
 	body := cobRequest{Key: key, Debtor: newDebtor(request.Payer), Message: cut(request.Description, maxMessage)}
 	body.Calendar.Lifetime = int64((request.Lifetime + time.Second - 1) / time.Second)
@@ -71,6 +72,5 @@ func newDebtor(buyer commerce.Buyer) debtor {
 
 // cut makes a text one line of at most limit characters.
 func cut(text string, limit int) string {
-	characters := []rune(strings.Join(strings.Fields(text), " "))
-	return string(characters[:min(len(characters), limit)])
+	return rest.Cut(strings.Join(strings.Fields(text), " "), limit)
 }

@@ -94,11 +94,6 @@ func (a answer) undecided(readErr error) error {
 	return a.fail(commerce.UnknownOutcome, "then "+read.Err.Error())
 }
 
-// invalid is the failure of a request that no PSP would take.
-func invalid(format string, args ...any) error {
-	return commerce.Fail(commerce.Refused, fmt.Errorf(format, args...))
-}
-
 func transportFailure(purpose string, hasEffect bool, cause error) error {
 	if advice := tlsAdvice(cause); advice != "" {
 		return commerce.Fail(commerce.Misconfigured, fmt.Errorf("%s: %w; %s", purpose, cause, advice))

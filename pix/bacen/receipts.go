@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 
@@ -23,11 +23,8 @@ const (
 	clockSkew = 5 * time.Minute
 )
 
-var (
-	// No payment is older than Pix.
-	pixLaunch        = time.Date(2020, time.November, 1, 0, 0, 0, 0, time.UTC)
-	referencePattern = regexp.MustCompile(`^[0-9a-f]{32}$`)
-)
+// No payment is older than Pix.
+var pixLaunch = time.Date(2020, time.November, 1, 0, 0, 0, 0, time.UTC)
 
 // Receipts lists the payments to the Pix key, from one time up to but not
 // including another, oldest first.
@@ -61,7 +58,7 @@ func (c *Client) Receipts(ctx context.Context, from, to time.Time) ([]psp.Receip
 
 // isForTheGateway leaves out the account's other keys and other systems.
 func (c *Client) isForTheGateway(received transfer) bool {
-	return referencePattern.MatchString(received.TxID) && (received.Key == "" || c.isOurKey(received.Key))
+	return rest.IsGatewayID(received.TxID) && (received.Key == "" || c.isOurKey(received.Key))
 }
 
 // isOutside is false for an unreadable time: the PSP has put it in the period.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 
@@ -44,10 +45,10 @@ func (r refundRecord) isImposed() bool { return strings.HasPrefix(string(r.Natur
 // once a read has shown that no refund has this ID.
 func (c *Client) Refund(ctx context.Context, request psp.RefundRequest) (psp.Refund, error) {
 	if !idPattern.MatchString(request.ID) || !idPattern.MatchString(request.PaymentID) {
-		return psp.Refund{}, invalid("the ids of a refund and of its payment must be 1 to 35 letters and digits")
+		return psp.Refund{}, rest.Invalid("the ids of a refund and of its payment must be 1 to 35 letters and digits")
 	}
 	if request.Amount <= 0 || request.Amount > maxAmount {
-		return psp.Refund{}, invalid("a refund cannot be of %s", request.Amount)
+		return psp.Refund{}, rest.Invalid("a refund cannot be of %s", request.Amount)
 	}
 	path := "/pix/" + request.PaymentID + "/devolucao/" + request.ID
 	body := map[string]string{"valor": request.Amount.Decimal()}
