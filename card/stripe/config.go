@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
 	"strings"
-
-	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 
 	"github.com/caddybcp/caddy-bcp/card"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 )
 
 // Config describes one Stripe account. Any text outside Handler may hold
@@ -90,8 +88,7 @@ func checkBaseURL(text string) error {
 	if strings.ContainsAny(text, "?#") || strings.HasSuffix(strings.TrimRight(text, "/"), "/v1") {
 		return errors.New("the address must end before /v1")
 	}
-	ip, _ := netip.ParseAddr(address.Hostname())
-	if address.Scheme == "http" && address.Hostname() != "localhost" && !ip.IsLoopback() {
+	if rest.IsExposed(address) {
 		return errors.New("plain http would expose the secret key and is allowed only on loopback; use https")
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce/br"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
 )
 
@@ -21,8 +21,7 @@ func checkURL(text string) error {
 	if err != nil {
 		return err
 	}
-	ip, _ := netip.ParseAddr(address.Hostname())
-	if address.Scheme == "http" && address.Hostname() != "localhost" && !ip.IsLoopback() {
+	if rest.IsExposed(address) {
 		return errors.New("plain http would expose the credentials and is allowed only on loopback; use https")
 	}
 	return nil

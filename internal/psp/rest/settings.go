@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -96,9 +97,14 @@ func CheckSecureURL(text string) error {
 	if err != nil {
 		return err
 	}
-	ip, _ := netip.ParseAddr(address.Hostname())
-	if address.Scheme == "http" && address.Hostname() != "localhost" && !ip.IsLoopback() {
+	if IsExposed(address) {
 		return errors.New("plain http is allowed only on loopback; use https")
 	}
 	return nil
+}
+
+// IsExposed reports whether requests to the address would leave the machine unencrypted.
+func IsExposed(address *url.URL) bool {
+	ip, _ := netip.ParseAddr(address.Hostname())
+	return address.Scheme == "http" && address.Hostname() != "localhost" && !ip.IsLoopback()
 }
