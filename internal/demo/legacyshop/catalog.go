@@ -1,9 +1,9 @@
 package legacyshop
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
+
+	"github.com/caddybcp/caddy-bcp/commerce"
 )
 
 // These two bounds keep every sum inside an int64.
@@ -16,13 +16,7 @@ const (
 // centavos is an amount that the API and the storefront write as "R$ 1.239,90".
 type centavos int64
 
-func (c centavos) String() string {
-	reais := strconv.FormatInt(int64(c/100), 10)
-	for i := len(reais) - 3; i > 0; i -= 3 {
-		reais = reais[:i] + "." + reais[i:]
-	}
-	return fmt.Sprintf("R$ %s,%02d", reais, int64(c%100))
-}
+func (c centavos) String() string { return commerce.Money(c).String() }
 
 func (c centavos) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
