@@ -7,12 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/commerce/br"
 )
 
 // oddIDs are text that an agent may send, and that breaks a careless request.
@@ -96,7 +93,7 @@ func checkSearch(t *trial) {
 		product, variant := t.expectOffer(all, id)
 		words := strings.FieldsFunc(strings.ToLower(product.Title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		slices.Reverse(words)
-		bare, _, _ := transform.String(transform.Chain(norm.NFD, runes.Remove(runes.In(unicode.Mn))), strings.Join(words, " "))
+		bare := br.Fold(strings.Join(words, " "))
 		for _, search := range []struct {
 			by    string
 			query adapters.Query
