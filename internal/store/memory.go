@@ -74,7 +74,6 @@ var jobDecoders = map[string]func([]byte) (any, error){
 	WakeJob{}.Kind():      decodeJob[WakeJob],
 	DeliverJob{}.Kind():   decodeJob[DeliverJob],
 	AlertJob{}.Kind():     decodeJob[AlertJob],
-	AlertJob{}.Kind():     decodeJob[AlertJob],
 }
 
 func decodeJob[T river.JobArgs](args []byte) (any, error) {
