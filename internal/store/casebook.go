@@ -96,13 +96,11 @@ func readCaseRecords(ctx context.Context, tx *sql.Tx, where string, args ...any)
 	return cases, err
 }
 
-const isTheCase = `shop_id = $1 AND checkout_id = $2 AND subject = $3 AND kind = $4`
-
 // ResolveWithNote closes a case and returns it. One that is not open is ErrNotFound.
 func (s *Shop) ResolveWithNote(ctx context.Context, c CaseRecord, note string) (CaseRecord, error) {
 	now := toMillis(s.db.now())
 	err := s.db.write(ctx, func(tx *sql.Tx) error {
-		open, err := changed(tx.ExecContext(ctx, `UPDATE attention SET resolved_at = $5 WHERE resolved_at IS NULL AND `+isTheCase,
+		open, err := changed(tx.ExecContext(ctx, `UPDATE attention SET resolved_at = $5 WHERE resolved_at IS NULL AND `+theCase,
 			s.id, c.CheckoutID, c.Subject, c.Kind, now))
 		if err != nil {
 			return err
@@ -110,7 +108,7 @@ func (s *Shop) ResolveWithNote(ctx context.Context, c CaseRecord, note string) (
 		if !open {
 			return ErrNotFound
 		}
-		stored, err := readCaseRecords(ctx, tx, isTheCase, s.id, c.CheckoutID, c.Subject, c.Kind)
+		stored, err := readCaseRecords(ctx, tx, theCase, s.id, c.CheckoutID, c.Subject, c.Kind)
 		if err != nil {
 			return err
 		}
@@ -127,7 +125,7 @@ func (s *Shop) writeCaseTexts(ctx context.Context, tx *sql.Tx, c CaseRecord) (er
 		notes, err = encode(notesDoc{versioned{documentVersion}, each(c.Notes, func(n CaseNote) noteDoc { return noteDoc{toMillis(n.At), n.Text} })})
 	}
 	if err == nil {
-		_, err = tx.ExecContext(ctx, `UPDATE attention SET detail = $5, notes = $6 WHERE `+isTheCase, s.id, c.CheckoutID, c.Subject, c.Kind, c.Detail, notes)
+		_, err = tx.ExecContext(ctx, `UPDATE attention SET detail = $5, notes = $6 WHERE `+theCase, s.id, c.CheckoutID, c.Subject, c.Kind, c.Detail, notes)
 	}
 	return err
 }
