@@ -15,9 +15,6 @@ const (
 	erasedCustomer = "gateway:erased"
 )
 
-// BuyerKey is what attempts keep of an e-mail address.
-func BuyerKey(email string) string { return buyerKey(email) }
-
 // Erase takes the buyer out of a leased checkout that has no Business, and cancels one that
 // is still open. It returns what takes them out of any other text.
 func Erase(c *store.Checkout, now time.Time) (mask func(string) string) {

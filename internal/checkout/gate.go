@@ -101,7 +101,7 @@ func (r *run) begin(change commerce.Change, completing bool) (*store.Attempt, er
 		CompleteCalled: completing,
 		Test:           r.Sandbox != nil,
 		Approved:       r.caller.Approved,
-		BuyerKey:       buyerKey(r.c.Terms.Buyer.Email),
+		BuyerKey:       BuyerKey(r.c.Terms.Buyer.Email),
 		PlaceFirst:     r.Shop.HoldsOrders(),
 		ShopState:      r.c.ShopState,
 	}
@@ -161,9 +161,9 @@ func (r *run) limitReachedBy(a *store.Attempt, usage store.Usage) overBudget {
 	return ""
 }
 
-// buyerKey is the same for the addresses that differ only in a "+tag", since
-// they fill the same mailbox.
-func buyerKey(email string) string {
+// BuyerKey is what attempts keep of an e-mail address. It is the same for the addresses
+// that differ only in a "+tag", since they fill the same mailbox.
+func BuyerKey(email string) string {
 	local, domain, _ := strings.Cut(email, "@")
 	local, _, _ = strings.Cut(local, "+")
 	sum := sha256.Sum256([]byte(local + "@" + domain))
