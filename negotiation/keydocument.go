@@ -31,7 +31,7 @@ func (s jwkSet) valid() bool { return s.Keys != nil && len(s.Keys) <= maxKeys }
 func (f KeyFormat) parse(request *http.Request, response *http.Response, body []byte, now time.Time) (*Profile, error) {
 	switch f {
 	case "":
-		return parseProfile(body)
+		return ParseProfile(body)
 	case ClientMetadata:
 		return parseClientMetadata(request.URL.String(), body)
 	}

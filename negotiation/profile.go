@@ -79,7 +79,8 @@ var profileSchema = sync.OnceValue(func() *jsonschema.Schema {
 	return protocol.Schemas(profileSchemaSource, "profile")["profile"]
 })
 
-func parseProfile(body []byte) (*Profile, error) {
+// ParseProfile reads a profile as one that has been fetched is read.
+func ParseProfile(body []byte) (*Profile, error) {
 	var untyped any
 	if err := json.Unmarshal(body, &untyped); err != nil {
 		return nil, fmt.Errorf("it is not valid JSON: %w", err)

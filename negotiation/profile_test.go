@@ -35,12 +35,12 @@ func TestAMalformedProfileIsToldItsFault(t *testing.T) {
 	for _, c := range malformed {
 		profile := document(current)
 		c.spoil(profile)
-		if _, err := parseProfile(encode(profile)); err == nil || !strings.Contains(err.Error(), c.fault) {
+		if _, err := ParseProfile(encode(profile)); err == nil || !strings.Contains(err.Error(), c.fault) {
 			t.Errorf("got %v, want a fault at %s", err, c.fault)
 		}
 	}
 	for _, body := range []string{"", "<html>", `{"keys":[],"keys":[]}`, "{} {}"} {
-		if _, err := parseProfile([]byte(body)); err == nil || !strings.Contains(err.Error(), "not valid JSON") {
+		if _, err := ParseProfile([]byte(body)); err == nil || !strings.Contains(err.Error(), "not valid JSON") {
 			t.Errorf("%q: got %v", body, err)
 		}
 	}

@@ -42,7 +42,7 @@ func encode(profile any) []byte {
 
 func parsed(t *testing.T, profile object) *Profile {
 	t.Helper()
-	result, err := parseProfile(encode(profile))
+	result, err := ParseProfile(encode(profile))
 	if err != nil {
 		t.Fatal(err)
 	}
