@@ -135,10 +135,7 @@ func (m Message) Repeats(intent commerce.Intent) bool { return intent.Digest == 
 func (m Message) AddTo(change *commerce.Change, handlers []protocol.Handler) {
 	address, option := m.Address, m.Option
 	if m.risk != "" {
-		if change.Extras.Signals == nil {
-			change.Extras.Signals = map[string]string{}
-		}
-		change.Extras.Signals[riskSignal] = m.risk
+		wire.Put(&change.Extras.Signals, riskSignal, m.risk)
 	}
 	if m.Payment != nil {
 		// Only what the buyer has signed counts.
