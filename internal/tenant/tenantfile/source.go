@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -104,9 +105,7 @@ func (s *Source) One(flags Flags) (jsontext.Value, error) {
 		return nil, fmt.Errorf("%s is about the tenant %q, not %q; an id never changes", shown(flags.From), inFile, id)
 	}
 	members["id"] = id
-	for name, value := range flags.Members {
-		members[name] = value
-	}
+	maps.Copy(members, flags.Members)
 	if err := errors.Join(s.addFiles(members, flags), s.addSecrets(members, flags)); err != nil {
 		return nil, err
 	}
