@@ -73,7 +73,8 @@ func newServer(m menu) http.Handler {
 	server.AddReceivingMiddleware(m.hideUnlisted)
 	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true,
-		// It would refuse the shop's own name from a proxy on this machine. checkHTTP stands in for it.
+		// It would refuse the shop's own name from a proxy on this machine.
+		// The check of Origin in admit stands in for it.
 		DisableLocalhostProtection: true,
 		// The shop's own limit has been applied.
 		MaxRequestBodyBytes: -1,
