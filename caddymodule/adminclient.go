@@ -61,13 +61,8 @@ func (c *adminClient) findCaddy() (string, error) {
 	if file == "" {
 		return "", errors.New("there is no Caddyfile here: name the running Caddy by --config or --address")
 	}
-	var settings struct {
-		Admin struct {
-			Disabled bool `json:"disabled"`
-		} `json:"admin"`
-	}
 	// Whatever then listens on the default address is another Caddy.
-	if json.Unmarshal(configuration, &settings) == nil && settings.Admin.Disabled {
+	if (adapted{json: configuration}).adminIsOff() {
 		return "", fmt.Errorf("%s turns off the admin endpoint, through which this command works", file)
 	}
 	return caddycmd.DetermineAdminAPIAddress("", configuration, file, c.adapter)
