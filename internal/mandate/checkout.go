@@ -34,7 +34,7 @@ type Verifier struct {
 // Consent is a mandate whose signatures and times are good.
 type Consent struct {
 	IssuerKey, MerchantKey signing.PublicKey
-	// Signed is the gateway's own JSON inside it: a checkout, or a cart's contents.
+	// Signed is the gateway's own JSON inside it: a checkout, or a CartMandate.
 	Signed []byte
 	// Open is the digest of the open mandate that it closes, or empty.
 	Open        string
