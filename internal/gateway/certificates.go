@@ -29,8 +29,8 @@ type certificateWatch struct {
 	// The rest is about one configuration.
 	shops     *Shops
 	inherited string
-	// readTo is the revision up to which the tenants have been read.
-	readTo   int64
+	// readTo is the place up to which the tenants have been read.
+	readTo   store.ChangeMark
 	judgedAt time.Time
 }
 

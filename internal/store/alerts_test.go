@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"testing"
 	"time"
@@ -164,9 +165,9 @@ func TestACertificateIsReadOnceAndEndsWithTime(t *testing.T) {
 	r.exec(`INSERT INTO tenants (shop_id, revision, state, document, sealed, key_id) VALUES ('loja', 7, 'active', '{}', '', '')`)
 	r.exec(`INSERT INTO changes (shop_id, revision) VALUES ('loja', 7)`)
 	unread := func(after int64, inherited string) []string {
-		ids, next, err := r.db.UnreadCertificates(ctx, after, inherited)
+		ids, next, err := r.db.UnreadCertificates(ctx, ChangeMark{revision: after + 1}, inherited)
 		check(t, err)
-		equal(t, next, 7)
+		equal(t, next, ChangeMark{revision: 8})
 		return ids
 	}
 	ending := func(before time.Time) []Certificate {
@@ -186,4 +187,23 @@ func TestACertificateIsReadOnceAndEndsWithTime(t *testing.T) {
 	equal(t, ending(epoch.Add(time.Second)), []Certificate{read})
 	check(t, r.Raise(ctx, Attention{Kind: KindCertificateEnding}))
 	equal(t, len(ending(epoch.Add(time.Second))), 0)
+}
+
+func TestEveryTenantOfOneBatchHasItsCertificateRead(t *testing.T) {
+	r := newRig(t)
+	var want, got []string
+	for i := range 50 {
+		id := fmt.Sprintf("loja-%02d", i)
+		want = append(want, id)
+		r.exec(`INSERT INTO tenants (shop_id, revision, state, document, sealed, key_id) VALUES ('` + id + `', 7, 'active', '', '', '')`)
+		r.exec(`INSERT INTO changes (shop_id, revision) VALUES ('` + id + `', 7)`)
+	}
+	for after := (ChangeMark{}); len(got) <= len(want); {
+		ids, next, err := r.db.UnreadCertificates(t.Context(), after, "")
+		if check(t, err); len(ids) == 0 {
+			break
+		}
+		got, after = append(got, ids...), next
+	}
+	equal(t, got, want)
 }

@@ -16,23 +16,29 @@ type Certificate struct {
 	ExpiresAt time.Time
 }
 
-// UnreadCertificates lists a few of the tenants that have changed after a revision, and
+// ChangeMark is a point in the order of changes. The tenants of one batch share a revision.
+type ChangeMark struct {
+	revision int64
+	shopID   string
+}
+
+// UnreadCertificates lists a few of the tenants that have changed after a place, and
 // whose Certificate is not on record as they now are. The next few come after next.
-func (db *DB) UnreadCertificates(ctx context.Context, after int64, inherited string) (shopIDs []string, next int64, err error) {
+func (db *DB) UnreadCertificates(ctx context.Context, after ChangeMark, inherited string) (shopIDs []string, next ChangeMark, err error) {
 	const most = 20
 	err = db.read(ctx, func(tx *sql.Tx) error {
 		err := eachRow(ctx, tx, func(rows *sql.Rows) error {
-			var id string
-			err := rows.Scan(&id, &next)
-			shopIDs = append(shopIDs, id)
+			err := rows.Scan(&next.shopID, &next.revision)
+			shopIDs = append(shopIDs, next.shopID)
 			return err
 		}, `SELECT ch.shop_id, ch.revision FROM changes ch JOIN tenants t ON t.shop_id = ch.shop_id LEFT JOIN certificates c ON c.shop_id = ch.shop_id
-			WHERE ch.revision > $1 AND (c.shop_id IS NULL OR c.revision <> t.revision OR (c.inherited <> $2 AND t.state <> $3))
-			ORDER BY ch.revision LIMIT $4`, after, inherited, TenantRemoved, most)
+			WHERE (ch.revision, ch.shop_id) > ($1, $5) AND (c.shop_id IS NULL OR c.revision <> t.revision OR (c.inherited <> $2 AND t.state <> $3))
+			ORDER BY ch.revision, ch.shop_id LIMIT $4`, after.revision, inherited, TenantRemoved, most, after.shopID)
 		if err != nil || len(shopIDs) == most {
 			return err
 		}
-		return tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(revision), 0) FROM changes`).Scan(&next)
+		next.shopID = "" // which comes before every id
+		return tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(revision), 0) + 1 FROM changes`).Scan(&next.revision)
 	})
 	return shopIDs, next, err
 }

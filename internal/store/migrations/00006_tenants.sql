@@ -24,4 +24,4 @@ CREATE TABLE changes (
     shop_id  TEXT   NOT NULL PRIMARY KEY,
     revision BIGINT NOT NULL
 );
-CREATE INDEX changes_in_order ON changes (revision);
+CREATE INDEX changes_in_order ON changes (revision, shop_id);
