@@ -106,7 +106,10 @@ func (w *groupedWrite) runApart(tx *sql.Tx) error {
 	}
 	if w.err = w.run(tx); w.err != nil {
 		if _, err := tx.Exec(`ROLLBACK TO one_write`); err != nil {
-			// It is quoted and not wrapped, or the others would take it for their own.
+			if isDiskFailure(w.err) {
+				return errors.Join(w.err, err)
+			}
+			// Any other is quoted and not wrapped, or the others would take it for their own.
 			return errors.Join(errors.New(w.err.Error()), err)
 		}
 	}

@@ -105,3 +105,23 @@ func TestMoreWritesThanAGroupHoldsAreAllStoredInTheirOrder(t *testing.T) {
 	check(t, errors.Join(failures...))
 	equal(t, stored, strings.Join(notes, " "))
 }
+
+func TestADiskThatFillsInAGroupIsAnOutageForEachOfItsWrites(t *testing.T) {
+	failures, stored := inOneGroup(t,
+		noting("a", nil),
+		noting("b", func(tx *sql.Tx) error {
+			if _, err := tx.Exec(`PRAGMA max_page_count = 8`); err != nil {
+				return err
+			}
+			_, err := tx.Exec(`INSERT INTO notes VALUES (zeroblob(1000000))`)
+			return err
+		}),
+		noting("c", nil),
+	)
+	for i, err := range failures {
+		if !IsOutage(err) {
+			t.Errorf("write %d got %v", i, err)
+		}
+	}
+	equal(t, stored, "")
+}
