@@ -80,6 +80,7 @@ func compileRequest(content []byte, id, definition string, kind requestKind) (re
 	if err := compiler.AddResource(id, tree); err != nil {
 		return request, err
 	}
+	request.Validator = protocol.NewValidator()
 	request.Schema, err = compiler.Compile(id + "#/$defs/" + definition)
 	return request, err
 }

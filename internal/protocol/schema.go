@@ -31,15 +31,21 @@ func Schemas(source []byte, names ...string) map[string]*jsonschema.Schema {
 	return schemas
 }
 
-// validating bounds the memory of faults: the library keeps every one, at hundreds of bytes
+// A Validator bounds the memory of faults: the library keeps every one, at hundreds of bytes
 // each, and more validations at once than there are processors would end no sooner.
-var validating = make(chan struct{}, max(runtime.GOMAXPROCS(0), 4))
+type Validator chan struct{}
+
+// NewValidator is for schemas that are not ours. One that takes for ever must hold up no other shop.
+func NewValidator() Validator { return make(Validator, max(runtime.GOMAXPROCS(0), 4)) }
+
+// Validate is for our own schemas.
+var Validate = NewValidator().Validate
 
 // Validate checks a decoded document. Its error names the first few faults,
 // each with its JSONPath.
-func Validate(schema *jsonschema.Schema, document any) error {
-	validating <- struct{}{}
-	defer func() { <-validating }()
+func (turns Validator) Validate(schema *jsonschema.Schema, document any) error {
+	turns <- struct{}{}
+	defer func() { <-turns }()
 	err := schema.Validate(document)
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {

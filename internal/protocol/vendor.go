@@ -36,7 +36,8 @@ type RequestKind struct {
 
 // VendorRequest is what an extension adds to one kind of request.
 type VendorRequest struct {
-	Schema *jsonschema.Schema
+	Schema    *jsonschema.Schema
+	Validator Validator
 	// Members are those to keep for the shop.
 	Members Shape
 	// Required are the vendor's own among them that the request must have.

@@ -46,7 +46,7 @@ func ParseChange(operation protocol.Operation, body []byte, agreement protocol.A
 	}
 	vendors := vendorRequests(protocol.RequestKind{Operation: operation, Partial: change.Lines == nil || change.CartID != ""}, agreement)
 	for _, vendor := range vendors {
-		if err := protocol.Validate(vendor.Schema, document); err != nil {
+		if err := vendor.Validator.Validate(vendor.Schema, document); err != nil {
 			return change, unfit(err)
 		}
 	}
