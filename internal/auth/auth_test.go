@@ -185,6 +185,15 @@ func TestTheWorkOfOneRequestIsBounded(t *testing.T) {
 		r.refuses(message, protocol.SignatureInvalid, cause)
 	}
 
+	// So has the query, for each parameter.
+	message, how := r.get("/bcp/v1/orders/1?a=1&b=2&c="+strings.Repeat("c", 9<<10)), signing{values: map[string]string{}}
+	for name, value := range map[string]string{"a": "1", "b": "2"} {
+		component := `@query-param;name="` + name + `"`
+		how.with, how.values[component] = append(how.with, component), value
+	}
+	r.key.add(message, how)
+	r.refuses(message, protocol.SignatureInvalid, "more than 16 KiB")
+
 	// A large header that is not covered, such as the storefront's cookies, costs nothing.
 	message = r.signed(r.key, signing{})
 	message.Header.Set("Cookie", strings.Repeat("c", 64<<10))

@@ -74,11 +74,14 @@ func size(lines []string) (bytes int) {
 	return bytes
 }
 
-// coveredBytes is how much of the header has to be read to verify the signature.
-func (s signature) coveredBytes(header http.Header) (bytes int) {
+// coveredBytes is how much of the headers and of the query has to be parsed to verify the signature.
+func (s signature) coveredBytes(message Message) (bytes int) {
 	for _, item := range s.input.Items {
 		name, _ := item.Value.(string)
-		bytes += size(header.Values(name))
+		if name == "@query-param" {
+			bytes += len(message.Target.RawQuery)
+		}
+		bytes += size(message.Header.Values(name))
 	}
 	return bytes
 }

@@ -83,7 +83,7 @@ func (a *Authenticator) checkForm(message Message, s signature) *protocol.Error 
 	if component, twice := s.repeated(); twice {
 		return s.refuse(protocol.SignatureInvalid, "it lists %.100s twice", component)
 	}
-	if s.coveredBytes(message.Header) > maxHeaderBytes {
+	if s.coveredBytes(message) > maxHeaderBytes {
 		return s.refuse(protocol.SignatureInvalid, "it covers more than %d KiB of headers", maxHeaderBytes>>10)
 	}
 	if fault := a.untimely(s); fault != "" {
