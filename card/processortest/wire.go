@@ -65,6 +65,7 @@ var (
 		unreachable, requestLost, replyLost,
 		afterEffect(answers(http.StatusGatewayTimeout, "<html>Gateway Timeout</html>")),
 		afterEffect(answers(http.StatusForbidden, "<html>Blocked</html>")),
+		afterEffect(answers(http.StatusNotAcceptable, "<html>Blocked</html>")),
 		afterEffect(answers(http.StatusOK, `{"id":`)),
 	}
 )

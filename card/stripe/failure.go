@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
+
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
 )
@@ -62,8 +64,7 @@ func (c call) rejected(reply host.Reply, now time.Time) error {
 
 	failure := &commerce.Failure{Kind: commerce.Misconfigured, Err: cause}
 	switch status := reply.Status; {
-	// A firewall may put its page in the place of the reply to a call that has run.
-	case status == http.StatusForbidden && reply.IsPage() && c.hasEffect:
+	case rest.IsFirewalls(reply) && c.hasEffect:
 		failure = c.inDoubt(fmt.Errorf("%w; that is a web page, so check base_url and any firewall on the way", cause))
 	case status == http.StatusTooManyRequests, body.Error.Code == "rate_limit":
 		failure.Kind = commerce.NothingHappened

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
+
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
 )
@@ -42,8 +44,7 @@ func (a answer) isTemporary() bool {
 // which is final and has to be established by the caller.
 func (a answer) failure() error {
 	switch {
-	// A firewall may put its page in the place of the reply to a call that has run.
-	case a.Status == http.StatusForbidden && a.IsPage() && a.hasEffect:
+	case rest.IsFirewalls(a.Reply) && a.hasEffect:
 		return a.fail(commerce.UnknownOutcome, "that is a web page, so check base_url and any firewall on the way")
 	case a.Status == http.StatusTooManyRequests, a.isTemporary() && !a.hasEffect:
 		return a.fail(commerce.NothingHappened, "")

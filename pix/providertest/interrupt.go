@@ -23,6 +23,7 @@ var interruptions = []struct {
 	{"its reply is lost", hosttest.AfterEffect(hosttest.HangUp)},
 	{"it takes effect and a proxy answers 504", hosttest.AfterEffect(hosttest.Page(http.StatusGatewayTimeout, "Gateway Timeout"))},
 	{"it takes effect and a firewall answers 403", hosttest.AfterEffect(hosttest.Page(http.StatusForbidden, "Access denied"))},
+	{"it takes effect and a firewall answers 406", hosttest.AfterEffect(hosttest.Page(http.StatusNotAcceptable, "Access denied"))},
 	{"it takes effect and the deadline passes", hosttest.AfterEffect(hosttest.GiveUp)},
 }
 

@@ -76,8 +76,7 @@ func (a Answer) Failure() error {
 		http.StatusRequestTimeout, http.StatusConflict, http.StatusLocked, http.StatusFailedDependency, http.StatusTooEarly,
 	}, a.Status)
 	switch {
-	// A firewall may put its page in the place of the reply to a call that has run.
-	case a.Status == http.StatusForbidden && a.IsPage() && a.call.hasEffect():
+	case IsFirewalls(a.Reply) && a.call.hasEffect():
 		return a.Fail(commerce.UnknownOutcome, "that is a web page, so check base_url and any firewall on the way")
 	case a.Status == http.StatusTooManyRequests, unsettled && !a.call.hasEffect():
 		return a.Fail(commerce.NothingHappened, "")
@@ -124,4 +123,10 @@ func Undecided(err error) error {
 // Invalid is the failure of a request that is not worth sending.
 func Invalid(format string, args ...any) error {
 	return commerce.Fail(commerce.Refused, fmt.Errorf(format, args...))
+}
+
+// IsFirewalls is true of a page that a firewall may have put in the place of the reply to a call
+// that has run. Routers and rate limiters send their pages, 404 and 429, before any call runs.
+func IsFirewalls(reply host.Reply) bool {
+	return reply.Status/100 == 4 && reply.Status != http.StatusNotFound && reply.Status != http.StatusTooManyRequests && reply.IsPage()
 }
