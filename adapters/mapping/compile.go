@@ -3,6 +3,7 @@ package mapping
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"time"
 	_ "time/tzdata" // A container often has no zones of its own.
 
@@ -76,7 +77,8 @@ func (t *text) compile(base *url.URL, given map[string]string, h host.Host) (*Sh
 		gateway["webhook_url"] = nil // It would only refuse the shop's calls.
 	}
 	shop.callback = compileCallback(root.Get("callback"), scope, settings, h.Now)
-	shop.traits.ReadsInvoices = root.Get("shop_order").Get("nfe").Present() && (shop.order != nil || shop.find != nil)
+	shop.traits.ReadsInvoices = root.Get("shop_order").Get("nfe").Present() && slices.ContainsFunc(
+		[]adapters.Operation{adapters.OpOrder, adapters.OpFind, adapters.OpFindHandOver}, func(reads adapters.Operation) bool { return root.Get(string(reads)).Present() })
 	for _, name := range optionalOperations {
 		if !root.Get(string(name)).Present() || (name == adapters.OpNotify && shop.webhook == nil) {
 			shop.traits.Lacks = append(shop.traits.Lacks, name)

@@ -271,3 +271,11 @@ func damage(t *testing.T, file string, settings map[string]string, kinds int) {
 		}
 	}
 }
+
+func TestInvoicesAreClaimedOnlyWhereAnOrderIsReadAgain(t *testing.T) {
+	const orders = "shop_order: {id: $(order.id), reference: $(order.ref), total: $(reais(order.total)), status: $(order.status), statuses: {held: new}, nfe: {access_key: $(order.key)}}\n"
+	for sections, want := range map[string]bool{orders: false, orders + "order: {steps: [{name: read, get: /order}], result: $(steps.read.body)}": true} {
+		shop, _ := open(t, sections, nil)
+		equal(t, sections, shop.Traits().ReadsInvoices, want)
+	}
+}

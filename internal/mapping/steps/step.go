@@ -118,7 +118,7 @@ func (api *API) compileStep(node source.Node, purpose Purpose, outer expression.
 	s.tokenAsBearer = s.auth.needsBearer(sendsToken)
 	s.effect = node.Get("effect").Bool(purpose == Changing && !s.request.onlyReads())
 	if s.effect && purpose != Changing {
-		node.Get("effect").Fail("only steps of place, mark_paid, cancel, record_refund and add_note can have an effect")
+		node.Get("effect").Fail("only steps of place, mark_paid, cancel, record_refund, add_note, issue_pix and charge_card can have an effect")
 	}
 	s.checkPaging(node, sendsPage)
 
