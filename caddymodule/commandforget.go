@@ -55,6 +55,8 @@ Exit codes: 0 done; 1 with --erase, a purchase is held; 2 could not run;
 	command.RunE = running(cobra.NoArgs, func(*cobra.Command, []string) error {
 		wish.TaxIDs = slices.Concat(*cpfs, *cnpjs)
 		switch exports := *export || flags.Changed("out"); {
+		case flags.Changed("out") && *out == "":
+			return misuse(command, errors.New("--out needs a file's name"))
 		case exports && wish.Erase:
 			return misuse(command, errors.New("export first, and erase once you have the file"))
 		case exports:
