@@ -22,8 +22,9 @@ type work struct {
 	server  *server
 	request func() (*http.Request, error)
 	check   check
-	// fewer divides the requests of a round, for work that is slow.
-	fewer int
+	// fewer divides the requests of a round, for work that is slow, and more multiplies them, for work
+	// so quick that the kernel's hundredths of a second would show.
+	fewer, more int
 }
 
 // check judges a reply, whose body has been read.
@@ -48,7 +49,7 @@ type exchange struct {
 // round makes and signs its requests before the clock starts, and checks every reply after
 // it has stopped, so that neither competes with the server.
 func (l *lab) round(w work) (c cost, err error) {
-	exchanges := make([]exchange, max(l.requests/max(w.fewer, 1), 1))
+	exchanges := make([]exchange, max(l.requests*max(w.more, 1)/max(w.fewer, 1), 1))
 	for i := range exchanges {
 		if exchanges[i].request, err = w.request(); err != nil {
 			return c, err

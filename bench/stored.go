@@ -3,6 +3,7 @@ package main
 import (
 	"database/sql"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"strings"
@@ -38,8 +39,15 @@ func measureStored(l *lab) error {
 	if err := l.compare(l.create("Create, in a new database", empty, twoLines), l.create("Create, in the full one", full, twoLines)); err != nil {
 		return err
 	}
-	return l.compare(l.get("Get, in a new database", empty), l.get("Get, in the full one", full))
+	anyCopy := l.get("Get, of any of the full one's", full)
+	anyCopy.request = func() (*http.Request, error) {
+		return full.buyer.Sign(l.ctx, http.MethodGet, full.shop.Endpoint+"/checkout-sessions/"+fmt.Sprintf(copyID, 2+rand.IntN(max(l.stored-1, 1))), nil)
+	}
+	return l.compare(l.get("Get, in a new database", empty), l.get("Get, of the full one's latest", full), anyCopy)
 }
+
+// copyID is as long as a real id and, like one, rises with time.
+const copyID = "chk_%040d"
 
 // fill copies the one checkout and its idempotency record under new names, which is much
 // faster than asking for each.
@@ -51,7 +59,7 @@ func (l *lab) fill(database string) error {
 	defer db.Close()
 	const random = "lower(hex(randomblob(16)))"
 	for table, renamed := range map[string]map[string]string{
-		"checkouts": {"id": "'chk_' || " + random, "link": random},
+		"checkouts": {"id": "printf('" + copyID + "', number)", "link": random},
 		"claims":    {"idempotency_key": "'key ' || " + random},
 	} {
 		var names string

@@ -63,7 +63,7 @@ func measureTenants(l *lab) error {
 	if err := cmp.Or(aloneErr, idleErr); err != nil {
 		return err
 	}
-	fmt.Printf("%d tenants are checked and stored in %s. An idle one takes %.2f kB of live heap.\n\n",
+	fmt.Printf("%d tenants are checked and stored in %s. One that is not loaded takes %.2f kB of live heap.\n\n",
 		l.tenants, applying.Round(time.Second/10), (float64(idle)-float64(alone))/float64(l.tenants-1)/1000)
 	if err := l.compare(l.create("Create, for the only tenant", one, twoLines), l.create("Create, for one of many", many, twoLines)); err != nil {
 		return err

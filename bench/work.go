@@ -61,7 +61,7 @@ func encoded(value any) []byte {
 // relay has a server pass on the very call by which the gateway prices two lines.
 func (l *lab) relay(name string, s *server) work {
 	body := encoded(object{"itens": []object{{"codigo": "cafe-500g", "qtd": 2}, {"codigo": "camiseta-m", "qtd": 1}}})
-	return work{name: name, server: s, check: has(http.StatusOK, `"total":"R$ 139,70"`), request: func() (*http.Request, error) {
+	return work{name: name, server: s, more: 4, check: has(http.StatusOK, `"total":"R$ 139,70"`), request: func() (*http.Request, error) {
 		request, err := http.NewRequest(http.MethodPost, s.url+"/api/orcamento", bytes.NewReader(body))
 		if err == nil {
 			request.Header = http.Header{"Content-Type": {"application/json"}, "X-Token": {l.shopToken}}
@@ -142,7 +142,7 @@ func (l *lab) createByA2A(name string, g gateway) work {
 
 // homePage is a visitor's request for the storefront.
 func homePage(name string, s *server) work {
-	return work{name: name, server: s, check: has(http.StatusOK, "Café Torrado"), request: func() (*http.Request, error) {
+	return work{name: name, server: s, more: 4, check: has(http.StatusOK, "Café Torrado"), request: func() (*http.Request, error) {
 		return http.NewRequest(http.MethodGet, s.url+"/", nil)
 	}}
 }
