@@ -83,7 +83,8 @@ func (s *site) footprint() (f footprint) {
 	_, _, stacks := fetch(s.t, s.URLs.Admin+"/debug/pprof/goroutine?debug=1")
 	for _, alike := range goroutinesAlike.FindAllStringSubmatch(string(stacks), -1) {
 		// Pooled connections outlast a test. That others are closed, a nuisance sees.
-		if count, _ := strconv.Atoi(alike[1]); !strings.Contains(alike[0], "persistConn") {
+		// The job queue starts its housekeeping when it pleases.
+		if count, _ := strconv.Atoi(alike[1]); !strings.Contains(alike[0], "persistConn") && !strings.Contains(alike[0], "river/internal/maintenance") {
 			f.goroutines += count
 		}
 	}
