@@ -298,6 +298,7 @@ linters:
           files: ["${base-path}/internal/pages/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/internal/inert
             - github.com/caddybcp/caddy-bcp/adapters$
             - github.com/caddybcp/caddy-bcp/commerce
@@ -311,6 +312,7 @@ linters:
           files: ["${base-path}/internal/auth/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/config
             - github.com/caddybcp/caddy-bcp/host
@@ -393,6 +395,7 @@ linters:
           files: ["${base-path}/internal/agent/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/config
             - github.com/caddybcp/caddy-bcp/internal/newfile
