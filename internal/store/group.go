@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"sync"
 )
@@ -47,7 +46,6 @@ func (g *group) write(ctx context.Context, work func(*sql.Tx) error) error {
 		return own.err
 	}
 
-	g.gather()
 	g.mu.Lock()
 	writes := g.queued[:min(len(g.queued), mostInGroup)]
 	g.queued = g.queued[len(writes):]
@@ -64,20 +62,6 @@ func (g *group) write(ctx context.Context, work func(*sql.Tx) error) error {
 		other.woken <- false
 	}
 	return own.err
-}
-
-// gather lets the requests that are ready to run do so first, for as long as that brings
-// more writes. On an idle machine it takes no time.
-func (g *group) gather() {
-	for seen := 0; ; runtime.Gosched() {
-		g.mu.Lock()
-		queued := len(g.queued)
-		g.mu.Unlock()
-		if queued == seen || queued >= mostInGroup {
-			return
-		}
-		seen = queued
-	}
 }
 
 func (g *group) commit(writes []*groupedWrite) {
