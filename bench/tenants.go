@@ -43,8 +43,24 @@ func (l *lab) provider(tenants int) (g gateway, applying time.Duration, _ error)
 	if err := l.launch(s); err != nil {
 		return g, 0, err
 	}
+	if err := l.awaitRest(s); err != nil {
+		return g, 0, err
+	}
 	g, err = l.meet(s)
 	return g, applying, err
+}
+
+// awaitRest waits out the one reading of each new tenant's certificates, which goes in bursts.
+func (l *lab) awaitRest(s *server) error {
+	const window = 6 * time.Second
+	for before := -time.Hour; l.ctx.Err() == nil; time.Sleep(window) {
+		spent, err := cpuOf(s.process.Process.Pid)
+		if err != nil || spent-before < window/25 {
+			return err
+		}
+		before = spent
+	}
+	return l.ctx.Err()
 }
 
 func hostOf(tenant int) string { return fmt.Sprint("loja-", tenant, ".localhost") }

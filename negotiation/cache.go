@@ -47,10 +47,6 @@ func NewCache(settings config.Discovery, now func() time.Time) (_ *Cache, err er
 	if c.strangers, err = newBoundedShelf(settings.CacheSize); err != nil {
 		return nil, err
 	}
-	if c.ofTenants, err = newBoundedShelf(settings.CacheSize); err != nil {
-		c.strangers.close()
-		return nil, err
-	}
 	return c, nil
 }
 
@@ -61,7 +57,21 @@ func (c *Cache) newBudget() *rate.Limiter {
 // Close frees the cache.
 func (c *Cache) Close() {
 	c.strangers.close()
-	c.ofTenants.close()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ofTenants != nil {
+		c.ofTenants.close()
+	}
+}
+
+// tenantsShelf makes it on first use, since an empty one takes megabytes.
+func (c *Cache) tenantsShelf() (_ *boundedShelf, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ofTenants == nil {
+		c.ofTenants, err = newBoundedShelf(int(c.strangers.records.MaxCost()))
+	}
+	return c.ofTenants, err
 }
 
 // claimRefresh reports whether the origin may have a forced refresh now, and

@@ -54,7 +54,11 @@ func (c *Cache) For(shop config.Shop) (*Platforms, error) {
 // ForTenant is For where the settings are not the operator's own, and so may approve any
 // number of URLs. Those get bounded memory, and a budget that no other tenant can spend.
 func (c *Cache) ForTenant(shop config.Shop) (*Platforms, error) {
-	return c.view(shop, allowance{c.ofTenants, c.newBudget(), "tenants"})
+	shelf, err := c.tenantsShelf()
+	if err != nil {
+		return nil, err
+	}
+	return c.view(shop, allowance{shelf, c.newBudget(), "tenants"})
 }
 
 func (c *Cache) view(shop config.Shop, ofApproved allowance) (*Platforms, error) {

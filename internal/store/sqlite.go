@@ -40,7 +40,8 @@ func openSQLite(ctx context.Context, path string) (*backend, error) {
 	name := fileURL(path)
 	writer := sql.OpenDB(steadyConnector{connector(name + "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate" +
 		"&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(4000)")})
-	readers := sql.OpenDB(connector(name + "&_pragma=query_only(1)"))
+	// Every commit empties a reader's cache, so a large one would only take memory.
+	readers := sql.OpenDB(connector(name + "&_pragma=query_only(1)&_pragma=cache_size(-256)"))
 	writer.SetMaxOpenConns(1)
 	readers.SetMaxOpenConns(4)
 	readers.SetMaxIdleConns(4)
