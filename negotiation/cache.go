@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"golang.org/x/sync/singleflight"
-	"golang.org/x/time/rate"
 
 	"github.com/caddybcp/caddy-bcp/config"
+	"github.com/caddybcp/caddy-bcp/internal/bucket"
 	"github.com/caddybcp/caddy-bcp/internal/outbound"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
@@ -22,7 +22,7 @@ type Cache struct {
 	strangers, ofTenants *boundedShelf
 	ofOperator           *keptShelf
 	// budget is the strangers'.
-	budget           *rate.Limiter
+	budget           *bucket.Bucket
 	fetchesPerMinute int
 	flights          singleflight.Group
 	// clients is indexed by whether loopback is allowed.
@@ -50,8 +50,8 @@ func NewCache(settings config.Discovery, now func() time.Time) (_ *Cache, err er
 	return c, nil
 }
 
-func (c *Cache) newBudget() *rate.Limiter {
-	return rate.NewLimiter(rate.Limit(c.fetchesPerMinute)/60, max(c.fetchesPerMinute/6, 1))
+func (c *Cache) newBudget() *bucket.Bucket {
+	return bucket.New(c.fetchesPerMinute, max(c.fetchesPerMinute/6, 1))
 }
 
 // Close frees the cache.
@@ -76,12 +76,12 @@ func (c *Cache) tenantsShelf() (_ *boundedShelf, err error) {
 
 // claimRefresh reports whether the origin may have a forced refresh now, and
 // if so counts it.
-func (c *Cache) claimRefresh(origin string, budget *rate.Limiter) bool {
+func (c *Cache) claimRefresh(origin string, budget *bucket.Bucket) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := c.now()
 	maps.DeleteFunc(c.refreshed, func(_ string, at time.Time) bool { return now.Sub(at) >= minFreshness })
-	if _, recently := c.refreshed[origin]; recently || !budget.AllowN(now, 1) {
+	if _, recently := c.refreshed[origin]; recently || !budget.Take(now) {
 		return false
 	}
 	c.refreshed[origin] = now

@@ -55,6 +55,15 @@ func TestAllShopsShareOneBudgetOfFetches(t *testing.T) {
 	r.wantFailure("/d", protocol.DiscoveryBusy)
 }
 
+func TestAFetchThatWasOvertakenEarnsNoBudget(t *testing.T) {
+	r := newRig(t, config.Discovery{FetchesPerMinute: 12})
+	r.wantVersion("/a", first)
+	r.pass(-5 * time.Second)
+	r.wantVersion("/b", first)
+	r.pass(5 * time.Second)
+	r.wantFailure("/c", protocol.DiscoveryBusy)
+}
+
 func TestRetryAfterIsLongEnoughForTheBudget(t *testing.T) {
 	for perMinute, want := range map[int]time.Duration{1: time.Minute, 6: 10 * time.Second, 60: 5 * time.Second} {
 		r := newRig(t, config.Discovery{FetchesPerMinute: perMinute})

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"golang.org/x/sync/singleflight"
-	"golang.org/x/time/rate"
 
 	"github.com/caddybcp/caddy-bcp/config"
+	"github.com/caddybcp/caddy-bcp/internal/bucket"
 	"github.com/caddybcp/caddy-bcp/internal/outbound"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
@@ -28,7 +28,8 @@ type Platforms struct {
 // allowance is where some platforms' records are kept, and what pays for their fetches.
 type allowance struct {
 	shelf
-	budget *rate.Limiter
+	// budget is nil for the operator's, which have no limit.
+	budget *bucket.Bucket
 	// name keeps the flights and refreshes of one shelf from those of another.
 	name string
 }
@@ -48,7 +49,7 @@ type Platform struct {
 
 // For makes the view of a shop with resolved settings.
 func (c *Cache) For(shop config.Shop) (*Platforms, error) {
-	return c.view(shop, allowance{c.ofOperator, rate.NewLimiter(rate.Inf, 0), "operator"})
+	return c.view(shop, allowance{c.ofOperator, nil, "operator"})
 }
 
 // ForTenant is For where the settings are not the operator's own, and so may approve any
@@ -168,7 +169,7 @@ func (p *Platforms) renew(platform Platform, forced bool) <-chan singleflight.Re
 			}
 		case now.Before(known.freshUntil) || now.Before(known.retryAt):
 			return cache.answer(known, now) // another fetch ended a moment ago
-		case !allowed.budget.AllowN(now, 1):
+		case !allowed.budget.Take(now):
 			return cache.answer(known, now)
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), p.timeout)

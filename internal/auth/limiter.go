@@ -7,9 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/caddybcp/caddy-bcp/config"
+	"github.com/caddybcp/caddy-bcp/internal/bucket"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
@@ -18,25 +17,22 @@ type limiter struct {
 	perPlatform int
 
 	mu              sync.Mutex
-	shop, strangers *rate.Limiter
+	shop, strangers *bucket.Bucket
 	// platforms is by the hash of an identity. One is added only with an operation
 	// that the shop's limit lets through, and goes once its allowance is whole
 	// again, which bounds the map.
-	platforms map[[sha256.Size]byte]*rate.Limiter
+	platforms map[[sha256.Size]byte]*bucket.Bucket
 	sweptAt   time.Time
-	latest    time.Time
 }
 
 func newLimiter(limits config.RateLimits) *limiter {
 	return &limiter{
 		perPlatform: limits.Platform, shop: perMinute(limits.Shop), strangers: perMinute(limits.Strangers),
-		platforms: map[[sha256.Size]byte]*rate.Limiter{},
+		platforms: map[[sha256.Size]byte]*bucket.Bucket{},
 	}
 }
 
-func perMinute(operations int) *rate.Limiter {
-	return rate.NewLimiter(rate.Limit(operations)/60, operations)
-}
+func perMinute(operations int) *bucket.Bucket { return bucket.New(operations, operations) }
 
 // buyerWrites is how many a link may send in a minute.
 const buyerWrites = 30
@@ -59,37 +55,31 @@ func (l *limiter) take(caller Caller, ownLimit int, now time.Time) *protocol.Err
 	key := sha256.Sum256([]byte(caller.Identity))
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	// Callers read the clock before they queue here. A bucket that is given an earlier
-	// time goes back to it, and is refilled twice for the time between.
-	if now.Before(l.latest) {
-		now = l.latest
-	}
-	l.latest = now
 	if now.Sub(l.sweptAt) >= time.Minute {
-		maps.DeleteFunc(l.platforms, func(_ [sha256.Size]byte, b *rate.Limiter) bool { return b.TokensAt(now) >= float64(b.Burst()) })
+		maps.DeleteFunc(l.platforms, func(_ [sha256.Size]byte, b *bucket.Bucket) bool { return b.Full(now) })
 		l.sweptAt = now
 	}
 	own := l.platforms[key]
 	if own == nil {
 		own = perMinute(cmp.Or(ownLimit, l.perPlatform))
 	}
-	buckets := []*rate.Limiter{own, l.shop, l.strangers}
+	buckets := []*bucket.Bucket{own, l.shop, l.strangers}
 	if caller.Approved {
 		buckets = buckets[:2]
 	}
 	var wait time.Duration
-	for _, bucket := range buckets {
-		wait = max(wait, time.Duration((1-bucket.TokensAt(now))/float64(bucket.Limit())*float64(time.Second)))
+	for _, b := range buckets {
+		wait = max(wait, b.Wait(now))
 	}
 	if wait > 0 {
 		content := "This shop is getting too many requests. Wait for Retry-After."
-		if own.TokensAt(now) < 1 {
+		if own.Wait(now) > 0 {
 			content = "This caller has sent too many requests. Wait for Retry-After."
 		}
 		return &protocol.Error{Code: protocol.RateLimited, Content: content, RetryAfter: wait}
 	}
-	for _, bucket := range buckets {
-		bucket.ReserveN(now, 1)
+	for _, b := range buckets {
+		b.Take(now)
 	}
 	l.platforms[key] = own
 	return nil
