@@ -31,6 +31,8 @@ var (
 	// A password with one of these characters unescaped can still parse, with a part of it
 	// as the host or the database, which errors name.
 	strayAt = regexp.MustCompile(`(?s)[@/?#].*@`)
+	// pgx takes these for its own pool, but the gateway's is that of database/sql.
+	unheededPoolSetting = regexp.MustCompile(`[?&](pool_(?:min_conns|min_idle_conns|max_conn_lifetime_jitter|health_check_period|ping_timeout))=`)
 )
 
 // Check refuses what can be neither a file nor a PostgreSQL URL. It opens nothing.
@@ -66,6 +68,9 @@ func parsePostgres(address string) (*pgxpool.Config, error) {
 		return nil, errors.New("it is not a URL such as postgres://user:password@host:5432/name?sslmode=require, or names a file that cannot be read; " +
 			"in a name or a password, write @ / ? # and % as %40 %2F %3F %23 and %25")
 	}
+	if found := unheededPoolSetting.FindStringSubmatch(address); found != nil {
+		return nil, fmt.Errorf("%s would have no effect; the pool takes pool_max_conns, pool_max_conn_lifetime and pool_max_conn_idle_time", found[1])
+	}
 	if !strings.Contains(address, "pool_max_conns=") {
 		config.MaxConns = 16
 	}
@@ -88,8 +93,9 @@ func openPostgres(ctx context.Context, address string) (*backend, error) {
 	pool.SetMaxOpenConns(int(config.MaxConns))
 	pool.SetMaxIdleConns(int(config.MaxConns))
 	pool.SetConnMaxLifetime(config.MaxConnLifetime)
+	pool.SetConnMaxIdleTime(config.MaxConnIdleTime)
 	// The queue takes one more connection, on which it hears of new jobs.
-	config.MaxConns, config.MinConns = 1, 0
+	config.MaxConns = 1
 	listener, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, errors.Join(err, pool.Close())

@@ -134,6 +134,25 @@ func TestTheServersDefaultsCannotWeakenAWrite(t *testing.T) {
 	equal(t, settings, "on, read committed, 30s")
 }
 
+func TestIdleConnectionsAreClosedAsTheURLAsks(t *testing.T) {
+	testdb.OnlyPostgres(t)
+	r := rigAt(t, testdb.New(t)+"&pool_max_conn_idle_time=1ms")
+	r.create("chk")
+	waitUntil(t, "an idle connection to be closed", func() bool { return r.db.writer.Stats().MaxIdleTimeClosed > 0 })
+}
+
+func TestAPoolSettingThatWouldDoNothingIsRefused(t *testing.T) {
+	const heeded = "postgres://bcp@127.0.0.1/bcp?pool_max_conns=4&pool_max_conn_lifetime=5m&pool_max_conn_idle_time=1m"
+	check(t, Check(heeded))
+	for name, value := range map[string]string{
+		"pool_min_conns": "1", "pool_min_idle_conns": "1", "pool_max_conn_lifetime_jitter": "1s", "pool_health_check_period": "1s", "pool_ping_timeout": "1s",
+	} {
+		if err := Check(heeded + "&" + name + "=" + value); err == nil || !strings.HasPrefix(err.Error(), name+" would have no effect") {
+			t.Errorf("%s gives %v", name, err)
+		}
+	}
+}
+
 func TestASchemaOfItsOwnIsADatabaseOfItsOwn(t *testing.T) {
 	public, _ := twoNodes(t)
 	public.exec(`CREATE SCHEMA shop`)
