@@ -1,6 +1,7 @@
 package caddymodule
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -25,7 +26,7 @@ func withoutLoggingKeys(w http.ResponseWriter, r *http.Request, logger *slog.Log
 	started, recorder := time.Now(), caddyhttp.NewResponseRecorder(w, nil, nil)
 	if err := serve(recorder); err != nil {
 		failure, _ := errors.AsType[caddyhttp.HandlerError](err)
-		recorder.WriteHeader(max(failure.StatusCode, http.StatusInternalServerError))
+		recorder.WriteHeader(cmp.Or(failure.StatusCode, http.StatusInternalServerError))
 	}
 	if keepsAccessLog(r) {
 		logger.Info("handled request with an API key", trail.IDKey, id, "client_ip", caddyhttp.GetVar(r.Context(), caddyhttp.ClientIPVarKey),
