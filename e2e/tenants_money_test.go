@@ -41,15 +41,20 @@ func TestATenantWithOrdersKeepsItsShop(t *testing.T) {
 	expectRefusals()
 }
 
-func TestAReloadLeavesTenantsThePSPAccountThatTheyAreUsing(t *testing.T) {
-	t.Parallel()
+// hostWithDefaultAccount starts a provider whose one tenant inherits its Pix key.
+func hostWithDefaultAccount(t *testing.T) (_ *hoster, _ *platform, key string) {
 	m := newTenantShop(t, "aurora")
 	h, pix := newHoster(t, m), m.setting("pix")
-	key := pix["key"].(string)
+	key = pix["key"].(string)
 	delete(pix, "key")
 	h.edit("defaults {", fmt.Sprintf("defaults {\npix bacen {\nkey %s\nbase_url %s\ntoken_url %s\nclient_id x\ncertificate x.pem\n}", key, pix["base_url"], pix["token_url"]))
 	h.start().admit(m, firstHost)
-	p := m.newPlatform()
+	return h, m.newPlatform(), key
+}
+
+func TestAReloadLeavesTenantsThePSPAccountThatTheyAreUsing(t *testing.T) {
+	t.Parallel()
+	h, p, key := hostWithDefaultAccount(t)
 	open := p.complete(p.ready())
 
 	h.edit("days 14", "days 15")
@@ -60,4 +65,27 @@ func TestAReloadLeavesTenantsThePSPAccountThatTheyAreUsing(t *testing.T) {
 	}
 	expectOneSale(p, open)
 	check(t, h.reload())
+}
+
+func TestAfterAStartWithAnotherPSPAccountAChargeWaitsForItsOwn(t *testing.T) {
+	t.Parallel()
+	h, p, key := hostWithDefaultAccount(t)
+	open := p.complete(p.ready())
+
+	h.kill()
+	h.edit(key, "outra@example.com")
+	h.start()
+	p.site.pay(open)
+	h.awaitCaseOf("charge_unreadable")
+	h.operate("attention", 1, "no longer configured")
+	if orders := p.site.orders(); orders != "held 1999" {
+		t.Fatalf("meanwhile the shop has %q", orders)
+	}
+
+	h.edit("outra@example.com", key)
+	check(t, h.reload())
+	expectOneDelivery(p, open.text("id"))
+	if cases := h.operateJSON("attention").text("cases/*/kind"); strings.Contains(cases, "charge_unreadable") {
+		t.Errorf("the case is still open: %s", cases)
+	}
 }
