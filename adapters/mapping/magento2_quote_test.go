@@ -15,7 +15,7 @@ func TestMagentoQuotes(t *testing.T) {
 	equal(t, "quote", m.quote(basket), commerce.Quote{
 		Items: []commerce.QuotedItem{
 			{ID: magentoShirt, Title: "Camiseta M", ImageURL: media + "camiseta-de-algodao.jpg", Quantity: 1, UnitPrice: 6490, Subtotal: 6490},
-			{ID: "ebook", Title: "Livro de Receitas", ImageURL: media + "livro-de-receitas.jpg", Quantity: 3, UnitPrice: 1999, Subtotal: 5997},
+			{ID: "ebook", Title: "Livro de Receitas", ImageURL: media + "livro-de-receitas.jpg", Quantity: 3, UnitPrice: 1999, Subtotal: 5997, Digital: true},
 		},
 		Discounts:     []commerce.Discount{{Code: "dez", Title: "Desconto (DEZ)", Amount: 1249}},
 		NeedsShipping: true,

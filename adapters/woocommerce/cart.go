@@ -49,8 +49,9 @@ type cartCoupon struct {
 }
 
 type cartLine struct {
-	ID       int64 `json:"id"`
-	Quantity int   `json:"quantity"`
+	Key      scalar `json:"key"`
+	ID       int64  `json:"id"`
+	Quantity int    `json:"quantity"`
 	Limits   struct {
 		Maximum int `json:"maximum"`
 	} `json:"quantity_limits"`

@@ -122,12 +122,11 @@ func pruned(value any) any {
 	switch value := value.(type) {
 	case object:
 		_, isCartPart := value["quantity_limits"]
-		_, isPackage := value["package_id"]
 		_, isRate := value["rate_id"]
 		for name, member := range value {
 			switch {
-			case bulk.MatchString(name), isPackage && name == "items", isRate && name == "meta_data",
-				isCartPart && slices.Contains([]string{"key", "description", "sku", "type", "images", "backorders_allowed", "sold_individually"}, name):
+			case bulk.MatchString(name), isRate && name == "meta_data",
+				isCartPart && slices.Contains([]string{"description", "sku", "type", "images", "backorders_allowed", "sold_individually"}, name):
 				delete(value, name)
 			default:
 				value[name] = pruned(member)

@@ -12,6 +12,24 @@ import (
 type parcel struct {
 	ID    scalar `json:"package_id"`
 	Rates []rate `json:"shipping_rates"`
+	Lines []struct {
+		Key scalar `json:"key"`
+	} `json:"items"`
+}
+
+// shippedLines has the keys of the lines in the packages, from which virtual products are
+// left out. It is empty if a package has a line that is not the basket's: a bundle may be
+// virtual while its parts, which a plugin adds, are shipped.
+func (c cart) shippedLines() (keys []scalar) {
+	for _, p := range c.Packages {
+		for _, packed := range p.Lines {
+			if !slices.ContainsFunc(c.Items, func(l cartLine) bool { return l.Key == packed.Key && l.item != "" }) {
+				return nil
+			}
+			keys = append(keys, packed.Key)
+		}
+	}
+	return keys
 }
 
 type rate struct {

@@ -69,8 +69,10 @@ func (c cart) quote(basket commerce.Basket) (commerce.Quote, error) {
 }
 
 func (t tally) addItems(quote *commerce.Quote, c cart) {
+	shipped := c.shippedLines()
 	for _, l := range c.Items {
 		item := commerce.QuotedItem{ID: l.item, Title: line(l.Name), Quantity: l.Quantity, UnitPrice: t.of(l.Prices.Price)}
+		item.Digital = len(shipped) > 0 && !slices.Contains(shipped, l.Key)
 		var labels []string
 		for _, chosen := range l.Variation {
 			labels = append(labels, line(chosen.Value))

@@ -153,7 +153,7 @@ quote:
           and none(.options ?? [], .required == true) and .links_purchased_separately != 1))
         offers: >-
           $(flatten(map(products, let parent = #; parent.type != "ConfigurableProduct"
-          ? [{id: parent.sku, sku: parent.sku, title: parent.name, image: parent.image?.url}]
+          ? [{id: parent.sku, sku: parent.sku, title: parent.name, image: parent.image?.url, digital: parent.type != "SimpleProduct"}]
           : map(parent.variants ?? [], ({id: parent.sku + "::" + .product.sku, sku: parent.sku, title: .product.name, image: parent.image?.url,
           choice: {extension_attributes: {configurable_item_options: map(.attributes, let code = .code;
           {option_id: text(find(parent.configurable_options, .attribute_code == code).attribute_id_v2), option_value: .value_index})}}})))))
@@ -267,6 +267,7 @@ quote:
         id: $(each.each.id)
         title: $(plain_text(find(offers, .id == each.each.id).title))
         image_url: $(find(offers, .id == each.each.id).image)
+        digital: $(find(offers, .id == each.each.id).digital == true)
         quantity: $(find(totals.items, .item_id == each.body.item_id).qty)
         unit_price: $(reais(round(find(totals.items, .item_id == each.body.item_id).price_incl_tax, 2)))
         subtotal: $(reais(round(find(totals.items, .item_id == each.body.item_id).row_total_incl_tax, 2)))
