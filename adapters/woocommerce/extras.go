@@ -26,7 +26,7 @@ var campaignNames = map[string]string{
 func campaignOf(attribution map[string]string) url.Values {
 	campaign := url.Values{}
 	for name, utm := range campaignNames {
-		if value := inert(cmp.Or(attribution[name], attribution[utm])); value != "" {
+		if value := unmarked(cmp.Or(attribution[name], attribution[utm])); value != "" {
 			campaign.Set(utm, value)
 		}
 	}
@@ -51,9 +51,9 @@ func extraFields(purchase adapters.Purchase) (fields metadata) {
 	for name, value := range extras.Attribution {
 		whole.Set(name, value)
 	}
-	fields = fields.with("bcp_attribution", whole.Encode()).with("bcp_customer", inert(extras.Customer.ID)).
+	fields = fields.with("bcp_attribution", whole.Encode()).with("bcp_customer", unmarked(extras.Customer.ID)).
 		with("bcp_purchase_order", textField(extras, purchaseOrderField)).
-		with(attributionPrefix+"user_agent", inert(extras.Signals[commerce.SignalUserAgent]))
+		with(attributionPrefix+"user_agent", unmarked(extras.Signals[commerce.SignalUserAgent]))
 	// The order's own address can be set only by a proxy's header, which the shop's
 	// firewall would believe too.
 	if ip, err := netip.ParseAddr(extras.Signals[commerce.SignalBuyerIP]); err == nil {
@@ -77,7 +77,7 @@ const (
 // textField is empty unless the field is a text: a vendor's extension may use the same name for anything.
 func textField(extras commerce.Extras, name string) string {
 	text, _ := decoded[string]([]byte(extras.Fields[name]))
-	return inert(text)
+	return unmarked(text)
 }
 
 // platformOf is the host of a platform's profile, or the name that the merchant gave one of ACP.
@@ -91,9 +91,9 @@ func platformOf(agent string) string {
 	return agent
 }
 
-// inert leaves no markup in a text. The storefront cleans these fields before it
+// unmarked leaves no markup in a text. The storefront cleans these fields before it
 // stores them and the REST API does not, so a plugin may print them as they are.
-func inert(text string) string {
+func unmarked(text string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if r == '<' || r == '>' || unicode.IsControl(r) {
 			return ' '
