@@ -67,3 +67,16 @@ func TestTheChangesToAListAreBounded(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueThatYAMLTakesForATagIsAMistake(t *testing.T) {
+	for value, isMistake := range map[string]bool{"!pago": true, "!!pago": true, "!!Pago hoje": true, "!!str 010": false, "'!!pago'": false, "2026-01-02": false, "1.5": false} {
+		parsed, err := Parse("f", []byte("a: "+value))
+		if err != nil {
+			t.Fatal(err)
+		}
+		text := parsed.Root.Get("a").Text()
+		if err := parsed.Err(); (err != nil) != isMistake || (isMistake && !strings.Contains(err.Error(), "as a tag")) {
+			t.Errorf("%s gives %q, %v", value, text, err)
+		}
+	}
+}

@@ -71,6 +71,9 @@ func invisibleEnd(text string) string {
 	return ""
 }
 
+// ownTags are YAML's. The library takes any other word after ! or !! for a tag too, and out of the value.
+var ownTags = strings.Fields("!!bool !!str !!int !!float !!timestamp !!binary !!merge")
+
 // Text reads a single value as it is written.
 func (n Node) Text() string {
 	switch {
@@ -80,7 +83,7 @@ func (n Node) Text() string {
 		n.Fail("%s must be a single value", n.Key)
 	case n.IsNull():
 		n.Fail("%s has no value", n.Key)
-	case !strings.HasPrefix(n.yaml.Tag, "!!"):
+	case !slices.Contains(ownTags, n.yaml.Tag):
 		n.Fail("YAML reads %s as a tag; put the value in quotes", n.yaml.Tag)
 	case n.yaml.Style == 0 && invisibleEnd(n.yaml.Value) != "":
 		n.Fail("%s starts or ends with the invisible character %+q; delete it", n.Key, invisibleEnd(n.yaml.Value))

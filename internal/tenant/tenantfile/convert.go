@@ -15,6 +15,12 @@ import (
 // deepest also ends an alias that holds itself.
 const deepest = 32
 
+// ownTags are YAML's. The library takes any other word after ! or !! for a tag too, and out of the value.
+var ownTags = strings.Fields("!!null !!bool !!str !!int !!float !!timestamp !!binary !!seq !!map")
+
+// thousands is a thousand to a Brazilian, and one to YAML.
+var thousands = regexp.MustCompile(`^-?[1-9]\d{0,2}\.000$`)
+
 // convert returns the value at a path as JSON is to have it.
 func (f Format) convert(node *yaml.Node, want shape, path []string) (any, error) {
 	if node.Kind == yaml.AliasNode {
@@ -26,13 +32,18 @@ func (f Format) convert(node *yaml.Node, want shape, path []string) (any, error)
 	switch reference := referenceIn(node); {
 	case len(path) > deepest:
 		return nil, fmt.Errorf("line %d: it is nested too deeply, or holds itself", node.Line)
-	case !strings.HasPrefix(node.ShortTag(), "!!") || (node.Anchor != "" && node.Kind == yaml.ScalarNode && node.Value == ""):
+	case !slices.Contains(ownTags, node.ShortTag()) || (node.Anchor != "" && node.Kind == yaml.ScalarNode && node.Value == ""):
 		return nil, fail("put quotes around a value that starts with ! or &")
 	case node.ShortTag() == "!!null":
 		return nil, nil
 	case reference != "":
 		node = &yaml.Node{Kind: yaml.ScalarNode, Value: reference, Line: node.Line}
 	case node.Kind == yaml.MappingNode:
+		for pair := range slices.Chunk(node.Content, 2) {
+			if pair[0].ShortTag() == "!!null" { // the library would drop the entry
+				return nil, fail(fmt.Sprintf("put quotes around the name %q", pair[0].Value))
+			}
+		}
 		var entries map[string]yaml.Node
 		if err := node.Decode(&entries); err != nil {
 			return nil, fail(strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:")), " "))
@@ -46,6 +57,9 @@ func (f Format) convert(node *yaml.Node, want shape, path []string) (any, error)
 	}
 	if want.isList() {
 		return f.convertList([]*yaml.Node{{Kind: yaml.ScalarNode, Value: node.Value, Line: node.Line}}, want, path)
+	}
+	if want.isNumber() && thousands.MatchString(node.Value) {
+		return nil, fail("its dot may mark thousands or decimals; write the number without one")
 	}
 	return scalar(node, want), nil
 }
