@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 	"github.com/caddybcp/caddy-bcp/internal/textfile"
 	"github.com/caddybcp/caddy-bcp/negotiation"
 )
+
+const longestNumber = 100
 
 type header struct {
 	ID       string `json:"$id"`
@@ -42,6 +45,9 @@ func Parse(content []byte, settings config.Extension) (map[protocol.Dialect]prot
 		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 			return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(content[:syntax.ByteOffset], []byte("\n")), err)
 		}
+		return nil, err
+	}
+	if err := checkNumbers(content); err != nil {
 		return nil, err
 	}
 	file.Version = cmp.Or(settings.Version, file.Version)
@@ -72,6 +78,25 @@ func Parse(content []byte, settings config.Extension) (map[protocol.Dialect]prot
 		return nil, fmt.Errorf("$defs has no entry named after a checkout or a cart, such as %q", protocol.Checkout)
 	}
 	return parsed, nil
+}
+
+// checkNumbers keeps a valid JSON text's numbers to those of a float64. The library computes with
+// them exactly, and past a million digits it panics or ignores the rule.
+func checkNumbers(content []byte) error {
+	for decoder := jsontext.NewDecoder(bytes.NewReader(content)); ; {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return nil // the end
+		}
+		if token.Kind() != '0' {
+			continue
+		}
+		text := strings.ToLower(token.String())
+		// Too small a number is read as zero, with no error.
+		if number, err := strconv.ParseFloat(text, 64); err != nil || len(text) > longestNumber || (number == 0 && strings.Contains(text, "e")) {
+			return fmt.Errorf("line %d: a number is out of range", 1+bytes.Count(content[:decoder.InputOffset()], []byte("\n")))
+		}
+	}
 }
 
 func (file header) check() error {

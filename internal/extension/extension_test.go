@@ -3,6 +3,8 @@ package extension
 import (
 	"encoding/json/v2"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -119,6 +121,35 @@ func TestASchemaThatCannotBeHonouredIsRefusedWithItsCause(t *testing.T) {
 		changed := strings.ReplaceAll(loyalty, test[0], test[1])
 		if _, err := Parse([]byte(changed), config.Extension{}); err == nil || !strings.Contains(err.Error(), test[2]) {
 			t.Errorf("%s in place of %s gives %v; want %q", test[1], test[0], err, test[2])
+		}
+	}
+}
+
+func withRules(rules string) []byte {
+	return []byte(strings.Replace(loyalty, `"enum": ["gold"]`, rules, 1))
+}
+
+func TestANumberOutOfRangeIsRefused(t *testing.T) {
+	for _, rules := range []string{`"multipleOf": 1e9999999`, `"maximum": 1e9999999`, `"multipleOf": 1e-9999999`, `"minimum": 1e-999999`} {
+		if _, err := Parse(withRules(rules), config.Extension{}); err == nil || !strings.Contains(err.Error(), "line 13: a number is out of range") {
+			t.Errorf("%s gives %.200v", rules, err)
+		}
+	}
+	if _, err := Parse(withRules(`"minimum": -0.0, "multipleOf": 1E-2, "maximum": 1.7976931348623157e308`), config.Extension{}); err != nil {
+		t.Error(err)
+	}
+}
+
+// The library's default loader reads files, and a tenant writes its own schemas.
+func TestASchemaCanReadNoFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "other.json")
+	if err := os.WriteFile(path, []byte(`{}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	address := "file://" + filepath.ToSlash(path)
+	for _, rules := range []string{`"$ref": %q`, `"$dynamicRef": %q`, `"$id": "https://acme.com/inner", "$schema": %q`} {
+		if _, err := Parse(withRules(fmt.Sprintf(rules, address)), config.Extension{}); err == nil || !strings.Contains(err.Error(), address) {
+			t.Errorf("%s gives %v", rules, err)
 		}
 	}
 }
