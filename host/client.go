@@ -73,9 +73,21 @@ func (c *Client) DoOnce(request *http.Request) (Reply, error) {
 // libraries that need one.
 func (c *Client) HTTP() *http.Client {
 	return &http.Client{
-		Transport:     c.pooled,
+		Transport:     unswitched{c.pooled},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
+}
+
+// unswitched refuses a switch of protocols, whose body is the bare connection and heeds no deadline.
+type unswitched struct{ next http.RoundTripper }
+
+func (u unswitched) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := u.next.RoundTrip(request)
+	if err == nil && response.StatusCode == http.StatusSwitchingProtocols {
+		response.Body.Close()
+		return nil, errors.New("the reply is HTTP 101")
+	}
+	return response, err
 }
 
 // exchange calls the transport directly: http.Client would put the URL, whose
@@ -83,7 +95,7 @@ func (c *Client) HTTP() *http.Client {
 func exchange(transport http.RoundTripper, request *http.Request) (Reply, error) {
 	var connected atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
-	response, err := transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	response, err := unswitched{transport}.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
 	if err != nil {
 		if !connected.Load() {
 			err = fmt.Errorf("%w: %w", ErrNotSent, err)
@@ -91,9 +103,6 @@ func exchange(transport http.RoundTripper, request *http.Request) (Reply, error)
 		return Reply{}, err
 	}
 	defer response.Body.Close()
-	if response.StatusCode == http.StatusSwitchingProtocols {
-		return Reply{}, errors.New("the reply is HTTP 101") // its body is the bare connection, which heeds no deadline
-	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxReplySize+1))
 	if err != nil {
 		return Reply{}, fmt.Errorf("reading the reply: %w", err)

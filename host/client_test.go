@@ -137,6 +137,23 @@ func TestNoRedirectIsFollowedAndNoCookieKept(t *testing.T) {
 	}
 }
 
+// The body of such a reply is the bare connection, on which a library would wait for ever.
+func TestTheStandardClientRefusesASwitchOfProtocols(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Connection", "Upgrade")
+		w.Header().Set("Upgrade", "websocket")
+		w.WriteHeader(http.StatusSwitchingProtocols)
+	})
+	response, err := host.System().NewClient(nil).HTTP().Do(get(t.Context(), t, address))
+	if err == nil {
+		response.Body.Close()
+		t.Fatalf("got HTTP %d", response.StatusCode)
+	}
+	if !strings.Contains(err.Error(), "HTTP 101") {
+		t.Error(err)
+	}
+}
+
 func TestRetryAfter(t *testing.T) {
 	now := time.Date(2026, 8, 1, 12, 0, 0, 0, time.UTC)
 	for value, want := range map[string]time.Duration{
