@@ -52,7 +52,11 @@ func (x *exchange) respond(ctx context.Context, w http.ResponseWriter, result an
 		}
 		failure = x.failureError(reply)
 	}
-	if reply.Body, err = jsonrpc.Respond(x.call.ID, result, failure); err != nil {
+	id := x.call.ID
+	if id == nil {
+		id = []byte("null")
+	}
+	if reply.Body, err = jsonrpc.Respond(id, result, failure); err != nil {
 		reply = x.pipeline.Explain(ctx, err)
 	}
 	x.pipeline.Send(w, reply)

@@ -63,12 +63,13 @@ func Parse(body []byte) (request Request, _ *Error) {
 
 type response struct {
 	Version string         `json:"jsonrpc"`
-	ID      jsontext.Value `json:"id"`
+	ID      jsontext.Value `json:"id,omitzero"`
 	Result  any            `json:"result,omitzero"`
 	Error   *Error         `json:"error,omitzero"`
 }
 
-// Respond writes a response with a result or an error. A missing id is written as null.
+// Respond writes a response with a result or an error. A missing id is left out, as MCP
+// has it. JSON-RPC itself asks for null.
 func Respond(id jsontext.Value, result any, failure *Error) ([]byte, error) {
 	return json.Marshal(response{version, id, result, failure}, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }

@@ -48,6 +48,41 @@ func post(p *pipeline.Pipeline, method, params string) *httptest.ResponseRecorde
 	return w
 }
 
+func TestRefusalsAreThoseOfTheTransportsSpecification(t *testing.T) {
+	const current = "2026-07-28"
+	list := func(version string) string {
+		return `{"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {"_meta": {
+			"io.modelcontextprotocol/protocolVersion": "` + version + `", "io.modelcontextprotocol/clientCapabilities": {}}}}`
+	}
+	p := hollow(t, protocol.Features{})
+	for _, test := range []struct {
+		body, version, method, id string
+		code                      int
+	}{
+		{list(current), current, "", "1", -32020},
+		{list(current), current, "ping", "1", -32020},
+		{list(current), "2025-11-25", "tools/list", "1", -32020},
+		{list("2099-01-01"), "2099-01-01", "tools/list", "1", -32022},
+		// An id that cannot be read is left out: MCP's schema has no null one.
+		{`{"jsonrpc"`, current, "tools/list", "", -32700},
+		{`{"jsonrpc": "2.0", "method": "notifications/other"}`, "2025-11-25", "", "", -32600},
+	} {
+		r, w := httptest.NewRequest(http.MethodPost, "/", nil), httptest.NewRecorder()
+		r.Header = http.Header{"Content-Type": {"application/json"}, "Mcp-Protocol-Version": {test.version}, "Mcp-Method": {test.method}}
+		New(p).Serve(w, r, auth.Message{Method: r.Method, Target: r.URL, Header: r.Header, Body: []byte(test.body)})
+		var response struct {
+			ID    jsontext.Value `json:"id"`
+			Error struct {
+				Code int `json:"code"`
+			} `json:"error"`
+		}
+		check(t, json.Unmarshal(w.Body.Bytes(), &response))
+		if w.Code != http.StatusBadRequest || string(response.ID) != test.id || response.Error.Code != test.code {
+			t.Errorf("%+v gets HTTP %d %s", test, w.Code, w.Body)
+		}
+	}
+}
+
 func listed(t *testing.T, features protocol.Features) map[string]*schema {
 	var response struct {
 		Result struct {
