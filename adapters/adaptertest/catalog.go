@@ -34,16 +34,16 @@ func (t *trial) judgeProducts(products []commerce.Product) {
 	t.Helper()
 	for _, product := range products {
 		if err := product.Check(); err != nil {
-			t.complain("%v", err)
+			t.Complain("%v", err)
 		}
 	}
 	for _, id := range slices.Concat(t.Hidden, t.Drafts) {
 		if _, _, shown := variantIn(products, id); shown || slices.ContainsFunc(products, func(p commerce.Product) bool { return p.ID == id }) {
-			t.complain("%q is shown, and must be hidden", id)
+			t.Complain("%q is shown, and must be hidden", id)
 		}
 	}
 	if _, variant, _ := variantIn(products, t.SoldOut); variant.Available {
-		t.complain("%q is shown as available, and is sold out", t.SoldOut)
+		t.Complain("%q is shown as available, and is sold out", t.SoldOut)
 	}
 }
 
@@ -52,15 +52,15 @@ func (t *trial) expectOffer(products []commerce.Product, id string) (commerce.Pr
 	t.Helper()
 	product, variant, found := variantIn(products, id)
 	if !found {
-		t.Fatalf("%sno product has the variant %q", t.during, id)
+		t.Fatalf("%sno product has the variant %q", t.During, id)
 	}
 	quote := t.quote(basketOf(id, 1), &adapters.MemoryState{})
 	// A storefront may show a price with the tax that a quote adds on top.
 	if !variant.Available || (variant.Price != quote.Subtotal() && variant.Price != quote.Subtotal()+quote.Tax && variant.Price != quote.Total) {
-		t.complain("the catalog has %q at %s (available: %t), and a quote at %s", id, variant.Price, variant.Available, quote.Subtotal())
+		t.Complain("the catalog has %q at %s (available: %t), and a quote at %s", id, variant.Price, variant.Available, quote.Subtotal())
 	}
 	if id == t.Variant && len(product.Variants) < 2 {
-		t.complain("the product of %q comes without its other variants", id)
+		t.Complain("the product of %q comes without its other variants", id)
 	}
 	return product, variant
 }
@@ -70,7 +70,7 @@ func (t *trial) search(query adapters.Query) (products []commerce.Product) {
 	t.Helper()
 	for range t.MaxPages {
 		var page adapters.Page
-		t.must("searching", t.call(func(ctx context.Context) (err error) {
+		t.Must("searching", t.call(func(ctx context.Context) (err error) {
 			page, err = t.shop.Searcher.Search(ctx, query)
 			return err
 		}))
@@ -80,16 +80,16 @@ func (t *trial) search(query adapters.Query) (products []commerce.Product) {
 		}
 		query.Cursor = page.Next
 	}
-	t.Fatalf("%sthe pages do not end within MaxPages, %d", t.during, t.MaxPages)
+	t.Fatalf("%sthe pages do not end within MaxPages, %d", t.During, t.MaxPages)
 	return nil
 }
 
 func checkSearch(t *trial) {
-	t.skipUnless(t.shop.Searcher != nil, "the adapter does not search")
-	t.during = "browsing: "
+	t.SkipUnless(t.shop.Searcher != nil, "the adapter does not search")
+	t.During = "browsing: "
 	all := t.search(adapters.Query{})
 	for _, id := range t.sellable() {
-		t.during = "browsing: "
+		t.During = "browsing: "
 		product, variant := t.expectOffer(all, id)
 		words := strings.FieldsFunc(strings.ToLower(product.Title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		slices.Reverse(words)
@@ -103,13 +103,13 @@ func checkSearch(t *trial) {
 			{"its exact price", adapters.Query{Filter: commerce.Filter{MinPrice: &variant.Price, MaxPrice: &variant.Price}}},
 			{"its category or another", adapters.Query{Filter: commerce.Filter{Categories: orAnother(product.Categories)}}},
 		} {
-			t.during = fmt.Sprintf("searching by %s: ", search.by)
+			t.During = fmt.Sprintf("searching by %s: ", search.by)
 			if _, _, found := variantIn(t.search(search.query), id); !found {
-				t.complain("%q (%s) is lost", id, product.Title)
+				t.Complain("%q (%s) is lost", id, product.Title)
 			}
 		}
 	}
-	t.during = "searching for what the shop lacks: "
+	t.During = "searching for what the shop lacks: "
 	t.search(adapters.Query{Words: []string{"xyzzyç"}})
 }
 
@@ -122,8 +122,8 @@ func orAnother(categories []string) []string {
 
 func (t *trial) lookUp(ids ...string) (products []commerce.Product) {
 	t.Helper()
-	t.during = fmt.Sprintf("looking up %.40q: ", ids)
-	t.must("Products", t.call(func(ctx context.Context) (err error) {
+	t.During = fmt.Sprintf("looking up %.40q: ", ids)
+	t.Must("Products", t.call(func(ctx context.Context) (err error) {
 		products, err = t.shop.ProductReader.Products(ctx, ids)
 		return err
 	}))
@@ -132,12 +132,12 @@ func (t *trial) lookUp(ids ...string) (products []commerce.Product) {
 }
 
 func checkLookup(t *trial) {
-	t.skipUnless(t.shop.ProductReader != nil, "the adapter looks no products up")
+	t.SkipUnless(t.shop.ProductReader != nil, "the adapter looks no products up")
 	for _, id := range t.sellable() {
 		product, _ := t.expectOffer(t.lookUp(id), id)
 		t.expectOffer(t.lookUp(product.ID), id)
 		if products := t.lookUp(given(product.ID, id, unknownIDs[0])...); len(products) != 1 {
-			t.complain("%d products come back, want one", len(products))
+			t.Complain("%d products come back, want one", len(products))
 		}
 	}
 	for _, id := range given(slices.Concat(t.Hidden, t.Drafts, []string{t.SoldOut})...) {
@@ -145,7 +145,7 @@ func checkLookup(t *trial) {
 	}
 	for _, id := range slices.Concat(unknownIDs, oddIDs) {
 		if products := t.lookUp(id); len(products) > 0 {
-			t.complain("the product %q comes back, want none", products[0].ID)
+			t.Complain("the product %q comes back, want none", products[0].ID)
 		}
 	}
 }

@@ -15,36 +15,29 @@ func (t *trial) judgeWording(err error) {
 	t.Helper()
 	t.keepsQuiet("an error", err.Error())
 	for _, problem := range commerce.FailureOf(err).Problems {
-		t.holdsNone("a problem's message", problem.Message, "a secret", t.secrets())
+		t.HoldsNone("a problem's message", problem.Message, "a secret", t.secrets())
 	}
 }
 
 func (t *trial) keepsQuiet(where, text string) {
 	t.Helper()
-	t.holdsNone(where, text, "a secret", t.secrets())
-	t.holdsNone(where, text, "buyer data", []string{
+	t.HoldsNone(where, text, "a secret", t.secrets())
+	t.HoldsNone(where, text, "buyer data", []string{
 		t.Buyer.LastName, t.Buyer.Email, t.Buyer.TaxID, strings.TrimPrefix(t.Buyer.Phone, "+55"), t.Address.Street, t.Address.PostalCode,
 	})
 }
 
 func (t *trial) secrets() []string {
-	return append(t.wire.Credentials(), t.Secrets...)
-}
-
-func (t *trial) holdsNone(where, text, what string, values []string) {
-	t.Helper()
-	if before, found := hosttest.FindLeak(text, values); found {
-		t.complain("%s holds %s, after %q", where, what, before)
-	}
+	return append(t.Wire.Credentials(), t.Secrets...)
 }
 
 // checkDiscretion gives the adapter errors that quote its own requests.
 func checkDiscretion(t *trial) {
 	for _, operation := range t.operations() {
 		for _, status := range []int{http.StatusBadRequest, http.StatusInternalServerError} {
-			t.during = fmt.Sprintf("%s, when an HTTP %d quotes the request: ", operation.name, status)
+			t.During = fmt.Sprintf("%s, when an HTTP %d quotes the request: ", operation.name, status)
 			if struck, err := t.under(hosttest.Always(hosttest.Echo(status)), operation.run); struck && err == nil && status >= 500 {
-				t.complain("the call succeeds")
+				t.Complain("the call succeeds")
 			}
 		}
 	}

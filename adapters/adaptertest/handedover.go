@@ -34,7 +34,7 @@ func checkFindHandedOver(t *trial) {
 // checkFindHandedOverSeveral pays an order that is neither the oldest nor the newest.
 func checkFindHandedOverSeveral(t *trial) {
 	t.needStorefront()
-	t.skipUnless(t.MayPay, "the subject lacks MayPay")
+	t.SkipUnless(t.MayPay, "the subject lacks MayPay")
 	s := t.newHandedSale()
 	t.buy(t.handOver(s))
 	paid := t.buy(t.handOver(s))
@@ -46,8 +46,8 @@ func checkFindHandedOverSeveral(t *trial) {
 
 func (t *trial) needStorefront() {
 	t.Helper()
-	t.skipUnless(t.shop.CartOpener != nil && t.shop.HandOverFinder != nil, "the adapter ties no order back to a hand-over")
-	t.skipUnless(t.Buy != nil && t.SetStatus != nil, "the subject lacks Buy or SetStatus")
+	t.SkipUnless(t.shop.CartOpener != nil && t.shop.HandOverFinder != nil, "the adapter ties no order back to a hand-over")
+	t.SkipUnless(t.Buy != nil && t.SetStatus != nil, "the subject lacks Buy or SetStatus")
 }
 
 // newHandedSale is a checkout that is to go on in the shop's own pages.
@@ -78,7 +78,7 @@ type bought struct {
 func (t *trial) buy(handOver adapters.HandOver) *bought {
 	t.Helper()
 	id, err := t.Buy(handOver)
-	t.must("buying in the shop's own pages", err)
+	t.Must("buying in the shop's own pages", err)
 	order := &bought{id: id}
 	t.Cleanup(func() {
 		if order.paid {
@@ -93,13 +93,13 @@ func (t *trial) buy(handOver adapters.HandOver) *bought {
 
 func (t *trial) payInShop(order *bought) {
 	t.Helper()
-	t.must("paying in the shop", t.SetStatus(order.id, commerce.OrderPaid))
+	t.Must("paying in the shop", t.SetStatus(order.id, commerce.OrderPaid))
 	order.paid = true
 }
 
 func (t *trial) findHandedOver(s *sale) (order commerce.ShopOrder, found bool) {
 	t.Helper()
-	t.must("finding a hand-over's order", t.call(func(ctx context.Context) (err error) {
+	t.Must("finding a hand-over's order", t.call(func(ctx context.Context) (err error) {
 		order, found, err = t.shop.HandOverFinder.FindHandedOver(ctx, s.Purchase)
 		return err
 	}))
@@ -109,7 +109,7 @@ func (t *trial) findHandedOver(s *sale) (order commerce.ShopOrder, found bool) {
 func (t *trial) expectNotHandedOver(s *sale, when string) {
 	t.Helper()
 	if order, found := t.findHandedOver(s); found {
-		t.complain("FindHandedOver returns the order %q %s", order.ID, when)
+		t.Complain("FindHandedOver returns the order %q %s", order.ID, when)
 	}
 }
 
@@ -122,7 +122,7 @@ func (t *trial) expectHandedOver(s *sale, id string, want commerce.OrderStatus) 
 			return
 		}
 		if time.Now().After(deadline) {
-			t.complain("FindHandedOver returns the order %q as %q (found: %t), want %q as %q", order.ID, order.Status, found, id, want)
+			t.Complain("FindHandedOver returns the order %q as %q (found: %t), want %q as %q", order.ID, order.Status, found, id, want)
 			return
 		}
 	}
@@ -133,6 +133,6 @@ func (t *trial) expectFollowed(s *sale, id string) {
 	s = s.copy()
 	s.OrderID = id
 	if order, able := t.read(s); able && (order.ID != id || !order.Status.Paid()) {
-		t.complain("reading the paid order %q of a hand-over gives %q as %q", id, order.ID, order.Status)
+		t.Complain("reading the paid order %q of a hand-over gives %q as %q", id, order.ID, order.Status)
 	}
 }

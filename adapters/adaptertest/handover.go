@@ -9,7 +9,7 @@ import (
 )
 
 func checkHandOver(t *trial) {
-	t.skipUnless(t.shop.CartOpener != nil, "the adapter opens no carts")
+	t.SkipUnless(t.shop.CartOpener != nil, "the adapter opens no carts")
 	orders, stock := t.orders(), t.stock()
 	full := t.addressed(basketOf(t.Item, 2), *t.Address)
 	full.Items = append(full.Items, commerce.Item{ID: unknownIDs[0], Quantity: 1})
@@ -21,9 +21,9 @@ func checkHandOver(t *trial) {
 			break
 		}
 		got, err := t.Cart(handOver)
-		t.must("following the hand-over", err)
+		t.Must("following the hand-over", err)
 		if want := basketOf(t.Item, i+1).Items; !sameItems(got, want) {
-			t.complain("the cart holds %v, want %v", got, want)
+			t.Complain("the cart holds %v, want %v", got, want)
 		}
 	}
 	orders.expect(0, "a hand-over")
@@ -32,19 +32,19 @@ func checkHandOver(t *trial) {
 
 func (t *trial) openCart(basket commerce.Basket) (handOver adapters.HandOver) {
 	t.Helper()
-	t.must("opening a cart", t.call(func(ctx context.Context) (err error) {
+	t.Must("opening a cart", t.call(func(ctx context.Context) (err error) {
 		handOver, err = t.shop.CartOpener.OpenCart(ctx, basket)
 		return err
 	}))
 	if address, err := url.Parse(handOver.URL); err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
-		t.complain("the hand-over's URL is no absolute http or https address")
+		t.Complain("the hand-over's URL is no absolute http or https address")
 	}
-	t.holdsNone("the hand-over's URL", handOver.URL, "a secret", t.Secrets)
+	t.HoldsNone("the hand-over's URL", handOver.URL, "a secret", t.Secrets)
 	for _, cookie := range handOver.Cookies {
 		if err := cookie.Valid(); err != nil {
-			t.complain("the hand-over's cookie cannot be set: %v", err)
+			t.Complain("the hand-over's cookie cannot be set: %v", err)
 		}
-		t.holdsNone("a hand-over's cookie", cookie.Value, "a secret", t.Secrets)
+		t.HoldsNone("a hand-over's cookie", cookie.Value, "a secret", t.Secrets)
 	}
 	return handOver
 }

@@ -38,19 +38,19 @@ func checkCancelInterrupted(t *trial)   { t.checkMoveInterrupted(cancel) }
 
 func (t *trial) need(m move) {
 	t.Helper()
-	t.skipUnless(t.shop.HoldsOrders(), "the adapter holds no unpaid orders")
-	t.skipUnless(t.MayPay || m.to != commerce.OrderPaid, "the subject lacks MayPay")
+	t.SkipUnless(t.shop.HoldsOrders(), "the adapter holds no unpaid orders")
+	t.SkipUnless(t.MayPay || m.to != commerce.OrderPaid, "the subject lacks MayPay")
 }
 
 func (t *trial) checkMove(m move) {
 	t.need(m)
 	stock, s := t.stock(), t.placedSale()
 	t.restart()
-	t.must(string(m.operation), t.call(m.call(t, s)))
+	t.Must(string(m.operation), t.call(m.call(t, s)))
 	s.closed = true
 	// The gateway reads an order before it repeats a call, if it can.
 	if _, able := t.read(s); !able {
-		t.must("repeating "+string(m.operation), t.call(m.call(t, s)))
+		t.Must("repeating "+string(m.operation), t.call(m.call(t, s)))
 	}
 	t.expectMoved(m, s, stock)
 }
@@ -73,10 +73,10 @@ func (t *trial) checkMoveInterrupted(m move) {
 				order, _ := t.read(s)
 				kind := commerce.FailureOf(err).Kind
 				if kind == commerce.Refused || (reached(order, m.to) && kind != commerce.UnknownOutcome) {
-					t.complain("the order is %q, which the failure's kind belies: %v", order.Status, err)
+					t.Complain("the order is %q, which the failure's kind belies: %v", order.Status, err)
 				}
 				if !reached(order, m.to) {
-					t.must("repeating it", t.call(m.call(t, s)))
+					t.Must("repeating it", t.call(m.call(t, s)))
 				}
 			}
 			s.closed = true
@@ -91,11 +91,11 @@ func newRefund() commerce.Refund {
 }
 
 func checkRecordRefund(t *trial) {
-	t.skipUnless(t.shop.RefundRecorder != nil && t.shop.Placer != nil, "the adapter records no refunds")
-	t.skipUnless(t.MayPay, "the subject lacks MayPay")
+	t.SkipUnless(t.shop.RefundRecorder != nil && t.shop.Placer != nil, "the adapter records no refunds")
+	t.SkipUnless(t.MayPay, "the subject lacks MayPay")
 	s := t.placedSale()
 	if t.shop.HoldsOrders() {
-		t.must("mark_paid", t.call(t.markingPaid(s)))
+		t.Must("mark_paid", t.call(t.markingPaid(s)))
 	}
 	s.closed = true
 	var count func() (int, error)
@@ -108,9 +108,9 @@ func checkRecordRefund(t *trial) {
 		record := func(ctx context.Context) error { return t.shop.RefundRecorder.RecordRefund(ctx, s.Purchase, refund) }
 		struck, err := t.under(hosttest.OnlyAt(n, lostReply.strike), record)
 		if err != nil && commerce.FailureOf(err).Kind == commerce.Refused {
-			t.complain("the failure is a refusal: %v", err)
+			t.Complain("the failure is a refusal: %v", err)
 		}
-		t.must("repeating it", t.call(record))
+		t.Must("repeating it", t.call(record))
 		refunds.expect(1, "recording one refund twice")
 		return struck
 	})

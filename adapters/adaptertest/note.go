@@ -16,12 +16,12 @@ func newNote() adapters.Note {
 }
 
 func checkAddNote(t *trial) {
-	t.skipUnless(t.shop.NoteAdder != nil, "the adapter adds no notes")
+	t.SkipUnless(t.shop.NoteAdder != nil, "the adapter adds no notes")
 	t.needPlace()
 	s := t.placedSale()
 	// Some adapters read notes only once an order is paid.
 	if t.MayPay && t.shop.HoldsOrders() {
-		t.must("mark_paid", t.call(t.markingPaid(s)))
+		t.Must("mark_paid", t.call(t.markingPaid(s)))
 		s.closed = true
 	}
 	t.eachRequest(adapters.OpAddNote, lostReply, func(n int) bool {
@@ -29,9 +29,9 @@ func checkAddNote(t *trial) {
 		add := func(ctx context.Context) error { return t.shop.NoteAdder.AddNote(ctx, s.Purchase, note) }
 		struck, err := t.under(hosttest.OnlyAt(n, lostReply.strike), add)
 		if err != nil && commerce.FailureOf(err).Kind == commerce.Refused {
-			t.complain("the failure is a refusal: %v", err)
+			t.Complain("the failure is a refusal: %v", err)
 		}
-		t.must("repeating it", t.call(add))
+		t.Must("repeating it", t.call(add))
 		t.expectOnce(note, s.OrderID)
 		t.expectPrivate(note, s.Purchase)
 		return struck
@@ -43,9 +43,9 @@ func (t *trial) expectOnce(note adapters.Note, orderID string) {
 		return
 	}
 	notes, err := t.Notes(orderID)
-	t.must("reading the order's notes", err)
+	t.Must("reading the order's notes", err)
 	if times := strings.Count(strings.Join(notes, "\n"), note.ID); times != 1 {
-		t.complain("after adding one note twice, the order has it %d times", times)
+		t.Complain("after adding one note twice, the order has it %d times", times)
 	}
 }
 
@@ -53,10 +53,10 @@ func (t *trial) expectPrivate(note adapters.Note, purchase adapters.Purchase) {
 	if t.shop.OrderReader == nil {
 		return
 	}
-	t.must("order", t.call(func(ctx context.Context) error {
+	t.Must("order", t.call(func(ctx context.Context) error {
 		order, err := t.shop.OrderReader.Order(ctx, purchase)
 		if strings.Contains(strings.Join(order.Notes, "\n"), note.ID) {
-			t.complain("the note is among those for the buyer")
+			t.Complain("the note is among those for the buyer")
 		}
 		return err
 	}))

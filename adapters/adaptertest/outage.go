@@ -102,16 +102,16 @@ var outages = []struct {
 func checkOutages(t *trial) {
 	for _, operation := range t.operations() {
 		for _, outage := range outages {
-			t.during = fmt.Sprintf("%s, when %s: ", operation.name, outage.name)
+			t.During = fmt.Sprintf("%s, when %s: ", operation.name, outage.name)
 			struck, err := t.under(hosttest.Always(outage.strike), operation.run)
 			switch {
 			case !struck:
 			case err == nil:
-				t.complain("the call succeeds")
+				t.Complain("the call succeeds")
 			case !slices.Contains(outage.kinds, commerce.FailureOf(err).Kind):
-				t.complain("the failure's kind must be one of %q: %v", outage.kinds, err)
+				t.Complain("the failure's kind must be one of %q: %v", outage.kinds, err)
 			case commerce.FailureOf(err).RetryAfter < outage.wait:
-				t.complain("the failure's RetryAfter is %s, and the shop asked for %s", commerce.FailureOf(err).RetryAfter, outage.wait)
+				t.Complain("the failure's RetryAfter is %s, and the shop asked for %s", commerce.FailureOf(err).RetryAfter, outage.wait)
 			}
 		}
 	}
@@ -120,14 +120,14 @@ func checkOutages(t *trial) {
 // checkDeadlines ends each call's context while the shop keeps silent.
 func checkDeadlines(t *trial) {
 	for _, operation := range t.operations() {
-		t.during = fmt.Sprintf("%s, when its context ends: ", operation.name)
+		t.During = fmt.Sprintf("%s, when its context ends: ", operation.name)
 		var ignored atomic.Bool
 		struck, err := t.under(hosttest.Always(hosttest.GiveUpAndWatch(min(t.Timeout, 5*time.Second), &ignored)), operation.run)
 		switch {
 		case ignored.Load():
-			t.Fatalf("%sthe request goes on", t.during)
+			t.Fatalf("%sthe request goes on", t.During)
 		case struck && (err == nil || commerce.FailureOf(err).Kind == commerce.Refused):
-			t.complain("the call must fail, and not as a refusal: %v", err)
+			t.Complain("the call must fail, and not as a refusal: %v", err)
 		}
 	}
 }

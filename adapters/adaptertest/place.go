@@ -25,19 +25,19 @@ func checkPlace(t *trial) {
 		return
 	}
 	if order, found := t.find(s, true); !found {
-		t.complain("Find does not find the order %q", s.OrderID)
+		t.Complain("Find does not find the order %q", s.OrderID)
 	} else {
 		t.expectOrder("Find", order, s, placed.Status)
 	}
 	if order, found := t.find(t.newSale(t.Item, t.Variant), false); found {
-		t.complain("Find gives the order %q to another purchase of the same buyer and basket", order.ID)
+		t.Complain("Find gives the order %q to another purchase of the same buyer and basket", order.ID)
 	}
 }
 
 // checkPlaceSoldOut plays a last unit that went between the quote and the order.
 func checkPlaceSoldOut(t *trial) {
 	t.needPlace()
-	t.skipUnless(t.SoldOut != "", "the subject names nothing SoldOut")
+	t.SkipUnless(t.SoldOut != "", "the subject names nothing SoldOut")
 	orders, s := t.orders(), t.newSale(t.Item)
 	s.Basket.Items[0].ID, s.State = t.SoldOut, &adapters.MemoryState{}
 	for i := range s.Quote.Items {
@@ -47,7 +47,7 @@ func checkPlaceSoldOut(t *trial) {
 	var order commerce.ShopOrder
 	err := t.call(t.placing(s, &order))
 	if err == nil || commerce.FailureOf(err).Kind != commerce.Refused {
-		t.complain("placing what is sold out must be refused: order %q, %v", order.ID, err)
+		t.Complain("placing what is sold out must be refused: order %q, %v", order.ID, err)
 	}
 	orders.expect(0, "placing what is sold out")
 }
@@ -83,18 +83,18 @@ const maxRequests = 30
 func (t *trial) eachRequest(operation adapters.Operation, how interruption, try func(n int) (struck bool)) {
 	t.Helper()
 	for n := 1; n <= maxRequests; n++ {
-		t.during = fmt.Sprintf("request %d of %s, when %s: ", n, operation, how.name)
+		t.During = fmt.Sprintf("request %d of %s, when %s: ", n, operation, how.name)
 		if !try(n) {
-			t.during = ""
+			t.During = ""
 			return
 		}
 	}
-	t.complain("one call makes more than %d requests", maxRequests)
+	t.Complain("one call makes more than %d requests", maxRequests)
 }
 
 func checkPlaceInterrupted(t *trial) {
 	t.needPlace()
-	t.skipUnless(t.shop.Finder != nil || t.Orders != nil, "the adapter finds no orders, and the subject counts none")
+	t.SkipUnless(t.shop.Finder != nil || t.Orders != nil, "the adapter finds no orders, and the subject counts none")
 	for _, how := range interruptions {
 		t.eachRequest(adapters.OpPlace, how, func(n int) bool { return t.interruptPlace(n, how) })
 	}
@@ -109,7 +109,7 @@ func (t *trial) interruptPlace(n int, how interruption) bool {
 		return how.strike(request, network)
 	}), t.placing(s, new(commerce.ShopOrder)))
 	if !struck {
-		t.must("placing", err)
+		t.Must("placing", err)
 		return false
 	}
 	if how.fatal {
@@ -123,15 +123,15 @@ func (t *trial) interruptPlace(n int, how interruption) bool {
 		if found {
 			t.adopt(s, order)
 		} else if exists {
-			t.complain("the order exists and Find does not find it, so the buyer would order twice")
+			t.Complain("the order exists and Find does not find it, so the buyer would order twice")
 		}
 		exists = exists || found
 	}
 	switch {
 	case exists && err != nil && !unsure:
-		t.complain("the order exists, and the failure promises that it does not: %v", err)
+		t.Complain("the order exists, and the failure promises that it does not: %v", err)
 	case err != nil && commerce.FailureOf(err).Kind == commerce.Refused:
-		t.complain("the failure is a refusal, and the shop refused nothing: %v", err)
+		t.Complain("the failure is a refusal, and the shop refused nothing: %v", err)
 	case exists:
 		orders.expect(1, "one call of Place")
 	case !t.shop.HoldsOrders() && (!unsure || t.shop.Finder != nil):
@@ -160,12 +160,12 @@ func checkPlaceUnsaved(t *trial) {
 	s.State = fullDisk{state, func() {
 		if !stopped {
 			stopped = true
-			t.wire.Follow(hosttest.Always(hosttest.Unreachable))
+			t.Wire.Follow(hosttest.Always(hosttest.Unreachable))
 		}
 	}}
 	struck, err := t.under(nil, t.placing(s, new(commerce.ShopOrder)))
 	if struck {
-		t.complain("Place goes on calling the shop after its state could not be saved")
+		t.Complain("Place goes on calling the shop after its state could not be saved")
 	}
 	s.State = state
 	if err != nil && t.shop.Finder != nil {

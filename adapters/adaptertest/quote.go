@@ -33,7 +33,7 @@ func (t *trial) tryQuote(basket commerce.Basket, state adapters.State) (quote co
 		return err
 	})
 	if fault := quote.Check(basket); err == nil && fault != nil {
-		t.complain("the quote of %v fails its Check: %v", basket.Items, fault)
+		t.Complain("the quote of %v fails its Check: %v", basket.Items, fault)
 	}
 	return quote, err
 }
@@ -41,7 +41,7 @@ func (t *trial) tryQuote(basket commerce.Basket, state adapters.State) (quote co
 func (t *trial) quote(basket commerce.Basket, state adapters.State) commerce.Quote {
 	t.Helper()
 	quote, err := t.tryQuote(basket, state)
-	t.must(fmt.Sprintf("quoting %v", basket.Items), err)
+	t.Must(fmt.Sprintf("quoting %v", basket.Items), err)
 	return quote
 }
 
@@ -51,11 +51,11 @@ func (t *trial) expectItems(quote commerce.Quote, want ...commerce.Item) {
 	for _, item := range quote.Items {
 		got = append(got, commerce.Item{ID: item.ID, Quantity: item.Quantity})
 		if item.Title == "" {
-			t.complain("the quote's item %q has no title", item.ID)
+			t.Complain("the quote's item %q has no title", item.ID)
 		}
 	}
 	if !sameItems(got, want) {
-		t.complain("the quote has the items %v, want %v; its problems are %v", got, want, quote.Problems)
+		t.Complain("the quote has the items %v, want %v; its problems are %v", got, want, quote.Problems)
 	}
 }
 
@@ -92,7 +92,7 @@ func checkQuote(t *trial) {
 	quote := t.quote(basket, &adapters.MemoryState{})
 	t.expectItems(quote, basket.Items...)
 	if slices.ContainsFunc(quote.Problems, func(p commerce.Problem) bool { return p.Blocks() && p.Field == commerce.FieldItem }) {
-		t.complain("the quote objects to items that are for sale: %v", quote.Problems)
+		t.Complain("the quote objects to items that are for sale: %v", quote.Problems)
 	}
 	t.newSale(t.Item)
 	orders.expect(0, "quotes")
@@ -107,7 +107,7 @@ func checkQuoteChanged(t *trial) {
 		kept, fresh := t.quote(basket, sale.State), t.quote(basket, &adapters.MemoryState{})
 		t.expectItems(kept, basket.Items...)
 		if kept.Total != fresh.Total {
-			t.complain("%v costs %s in a checkout that held something else before, and %s in a new one", basket.Items, kept.Total, fresh.Total)
+			t.Complain("%v costs %s in a checkout that held something else before, and %s in a new one", basket.Items, kept.Total, fresh.Total)
 		}
 	}
 }
@@ -118,7 +118,7 @@ func checkQuoteConcurrent(t *trial) {
 		calls.Go(func() {
 			basket := basketOf(t.Item, quantity)
 			if quote, err := t.tryQuote(basket, &adapters.MemoryState{}); err != nil {
-				t.complain("quoting beside other checkouts: %v", err)
+				t.Complain("quoting beside other checkouts: %v", err)
 			} else {
 				t.expectItems(quote, basket.Items...)
 			}
@@ -129,41 +129,41 @@ func checkQuoteConcurrent(t *trial) {
 
 func checkQuoteUnsellable(t *trial) {
 	for _, id := range given(slices.Concat(unknownIDs, t.Drafts, []string{t.SoldOut})...) {
-		t.during = fmt.Sprintf("with %q, which cannot be bought: ", id)
+		t.During = fmt.Sprintf("with %q, which cannot be bought: ", id)
 		basket := basketOf(id, 1)
 		alone, err := t.tryQuote(basket, &adapters.MemoryState{})
 		if err == nil {
 			t.expectItems(alone)
 		} else if commerce.FailureOf(err).Kind != commerce.Refused {
-			t.complain("a basket of nothing else must be refused or come back empty: %v", err)
+			t.Complain("a basket of nothing else must be refused or come back empty: %v", err)
 		}
 		basket.Items = append(basket.Items, commerce.Item{ID: t.Item, Quantity: 1})
 		quote := t.quote(basket, &adapters.MemoryState{})
 		t.expectItems(quote, basket.Items[1])
 		if !explains(quote.Problems, commerce.FieldItem, id) {
-			t.complain("no problem has the field item, that key, a code and a message: %v", quote.Problems)
+			t.Complain("no problem has the field item, that key, a code and a message: %v", quote.Problems)
 		}
 	}
 }
 
 func checkQuoteCoupon(t *trial) {
-	t.skipUnless(!t.shop.NoCoupons, "the shop has no coupons")
+	t.SkipUnless(!t.shop.NoCoupons, "the shop has no coupons")
 	basket, state := basketOf(t.Item, 1), &adapters.MemoryState{}
 	plain := t.quote(basket, state)
 	if t.Coupon != "" {
 		basket.Coupons = []string{t.Coupon}
 		quote := t.quote(basket, state)
 		if quote.Total >= plain.Total || !slices.ContainsFunc(quote.Discounts, func(d commerce.Discount) bool { return d.Code != "" && d.Amount > 0 }) {
-			t.complain("with the coupon %q the total goes from %s to %s, and the discounts are %v", t.Coupon, plain.Total, quote.Total, quote.Discounts)
+			t.Complain("with the coupon %q the total goes from %s to %s, and the discounts are %v", t.Coupon, plain.Total, quote.Total, quote.Discounts)
 		}
 	}
 	const unknown = "NoSuchCoupon"
 	basket.Coupons = []string{unknown}
 	quote := t.quote(basket, state)
 	if quote.Total != plain.Total {
-		t.complain("with only an unknown coupon the total is %s, want %s", quote.Total, plain.Total)
+		t.Complain("with only an unknown coupon the total is %s, want %s", quote.Total, plain.Total)
 	}
 	if !explains(quote.Problems, commerce.FieldCoupon, unknown) {
-		t.complain("no problem has the field coupon, the key %q as it was typed, a code and a message: %v", unknown, quote.Problems)
+		t.Complain("no problem has the field coupon, the key %q as it was typed, a code and a message: %v", unknown, quote.Problems)
 	}
 }

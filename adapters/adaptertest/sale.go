@@ -71,8 +71,8 @@ func (t *trial) canPlace() bool {
 
 func (t *trial) needPlace() {
 	t.Helper()
-	t.skipUnless(t.shop.Placer != nil, "the adapter places no orders")
-	t.skipUnless(t.canPlace(), "the adapter places only paid orders, and the subject lacks MayPay")
+	t.SkipUnless(t.shop.Placer != nil, "the adapter places no orders")
+	t.SkipUnless(t.canPlace(), "the adapter places only paid orders, and the subject lacks MayPay")
 }
 
 // placing is the call of Place. Whatever order comes back is cancelled in the end.
@@ -87,7 +87,7 @@ func (t *trial) placing(s *sale, order *commerce.ShopOrder) func(context.Context
 
 func (t *trial) place(s *sale) (order commerce.ShopOrder) {
 	t.Helper()
-	t.must("placing", t.call(t.placing(s, &order)))
+	t.Must("placing", t.call(t.placing(s, &order)))
 	want := commerce.OrderHeld
 	if s.Payment != nil {
 		want = commerce.OrderPaid
@@ -124,11 +124,11 @@ func (t *trial) release(s *sale) {
 func (t *trial) expectOrder(from string, order commerce.ShopOrder, s *sale, want commerce.OrderStatus) {
 	t.Helper()
 	if order.ID == "" || order.ID != s.OrderID || !reached(order, want) {
-		t.complain("%s returns the order %q as %q, want %q as %q", from, order.ID, order.Status, s.OrderID, want)
+		t.Complain("%s returns the order %q as %q, want %q as %q", from, order.ID, order.Status, s.OrderID, want)
 	}
 	// Some shops empty an order that they cancel.
 	if order.Total != s.Quote.Total && want != commerce.OrderCanceled {
-		t.complain("%s returns a total of %s, and the quote's was %s", from, order.Total, s.Quote.Total)
+		t.Complain("%s returns a total of %s, and the quote's was %s", from, order.Total, s.Quote.Total)
 	}
 }
 
@@ -146,7 +146,7 @@ func (t *trial) find(s *sale, expected bool) (order commerce.ShopOrder, found bo
 		purchase.OrderID = ""
 	}
 	for deadline := time.Now().Add(t.shop.SettlingTime); ; time.Sleep(min(t.shop.SettlingTime/10, time.Second)) {
-		t.must("finding", t.call(func(ctx context.Context) (err error) {
+		t.Must("finding", t.call(func(ctx context.Context) (err error) {
 			order, found, err = t.shop.Finder.Find(ctx, purchase)
 			return err
 		}))
@@ -161,7 +161,7 @@ func (t *trial) read(s *sale) (order commerce.ShopOrder, able bool) {
 	t.Helper()
 	switch {
 	case t.shop.OrderReader != nil:
-		t.must("reading the order", t.call(func(ctx context.Context) (err error) {
+		t.Must("reading the order", t.call(func(ctx context.Context) (err error) {
 			order, err = t.shop.OrderReader.Order(ctx, s.Purchase)
 			return err
 		}))

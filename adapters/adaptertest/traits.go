@@ -14,11 +14,11 @@ import (
 func checkTraits(t *trial) {
 	for _, field := range t.shop.Requires {
 		if !slices.Contains(commerce.Requirable(), field) {
-			t.complain("Traits.Requires has %q, which is not one of %q", field, commerce.Requirable())
+			t.Complain("Traits.Requires has %q, which is not one of %q", field, commerce.Requirable())
 		}
 	}
 	if t.shop.SettlingTime < 0 {
-		t.complain("Traits.SettlingTime is negative")
+		t.Complain("Traits.SettlingTime is negative")
 	}
 }
 
@@ -41,6 +41,6 @@ func checkOrigin(t *trial) {
 		return errorOf(t.shop.Quote(ctx, basketOf(t.Item, 1), &adapters.MemoryState{}))
 	})
 	if !struck || !carried.Load() {
-		t.complain("no request of a quote follows the operator's origin: call the shop through Host.NewShopClient")
+		t.Complain("no request of a quote follows the operator's origin: call the shop through Host.NewShopClient")
 	}
 }

@@ -12,12 +12,9 @@ import (
 
 // trial is one check of one subject.
 type trial struct {
-	hosttest.Reporter
+	hosttest.Trial
 	Subject
 	shop adapters.Abilities
-	wire hosttest.Wire
-	// during says, in a complaint, what the suite was doing to the adapter.
-	during string
 }
 
 func newTrial(r hosttest.Reporter, subject Subject) *trial {
@@ -26,10 +23,10 @@ func newTrial(r hosttest.Reporter, subject Subject) *trial {
 	subject.Host = cmp.Or(subject.Host, new(host.System()))
 	subject.MaxPages = cmp.Or(subject.MaxPages, 100)
 	subject.Timeout = cmp.Or(subject.Timeout, 30*time.Second)
-	t := &trial{Reporter: r, Subject: subject}
+	t := &trial{Trial: hosttest.Trial{Reporter: r}, Subject: subject}
 	r.Cleanup(func() {
-		t.keepsQuiet("the log", t.wire.Log.String())
-		if t.wire.Overlapped() {
+		t.keepsQuiet("the log", t.Wire.Log.String())
+		if t.Wire.Overlapped() {
 			t.Errorf("a call made several requests at once, which gets past the gateway's cap on calls")
 		}
 	})
@@ -39,8 +36,8 @@ func newTrial(r hosttest.Reporter, subject Subject) *trial {
 
 // restart replaces the adapter with one that remembers nothing.
 func (t *trial) restart() {
-	shop, err := t.New(t.wire.Lend(*t.Host))
-	t.must("making the adapter", err)
+	shop, err := t.New(t.Wire.Lend(*t.Host))
+	t.Must("making the adapter", err)
 	t.shop = adapters.AbilitiesOf(shop)
 }
 
@@ -60,28 +57,9 @@ func (t *trial) call(method func(context.Context) error) error {
 // request met a fault.
 func (t *trial) under(plan hosttest.Plan, method func(context.Context) error) (struck bool, err error) {
 	t.Helper()
-	t.wire.Follow(plan)
+	t.Wire.Follow(plan)
 	err = t.call(method)
-	return t.wire.Follow(nil), err
-}
-
-func (t *trial) complain(format string, args ...any) {
-	t.Helper()
-	t.Errorf("%s"+format, append([]any{t.during}, args...)...)
-}
-
-func (t *trial) must(doing string, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%s%s: %v", t.during, doing, err)
-	}
-}
-
-func (t *trial) skipUnless(possible bool, reason string) {
-	t.Helper()
-	if !possible {
-		t.Skipf("%s", reason)
-	}
+	return t.Wire.Follow(nil), err
 }
 
 // gauge is a count in the shop, taken before something is done. One that the
@@ -109,13 +87,13 @@ func (g gauge) change() int {
 		return 0
 	}
 	now, err := g.read()
-	g.t.must("reading "+g.what, err)
+	g.t.Must("reading "+g.what, err)
 	return now - g.before
 }
 
 func (g gauge) expect(want int, after string) {
 	g.t.Helper()
 	if got := g.change(); g.read != nil && got != want {
-		g.t.complain("after %s, %s has changed by %d, want %d", after, g.what, got, want)
+		g.t.Complain("after %s, %s has changed by %d, want %d", after, g.what, got, want)
 	}
 }

@@ -9,16 +9,16 @@ import (
 )
 
 func checkWebhook(t *trial) {
-	t.skipUnless(t.shop.Notifier != nil, "the adapter takes no webhooks")
+	t.SkipUnless(t.shop.Notifier != nil, "the adapter takes no webhooks")
 	forgeries := map[string]adapters.Notification{
 		"has no proof": {Header: http.Header{"Content-Type": {"application/json"}}, Body: []byte(`{"id": 1}`)},
 	}
 	if t.Notification != nil && t.canPlace() {
 		id := t.placedSale().OrderID
 		authentic, err := t.Notification(id)
-		t.must("making a notification", err)
+		t.Must("making a notification", err)
 		if ids, err := t.shop.Notifier.ChangedOrders(authentic); err != nil || !slices.Contains(ids, id) {
-			t.complain("an authentic webhook about order %q gives %q, %v", id, ids, err)
+			t.Complain("an authentic webhook about order %q gives %q, %v", id, ids, err)
 		}
 		forgeries["is a real one without its headers and query"] = adapters.Notification{Body: authentic.Body}
 		forgeries["is a real one with a wrong proof"] = adapters.Notification{
@@ -27,7 +27,7 @@ func checkWebhook(t *trial) {
 	}
 	for what, forgery := range forgeries {
 		if _, err := t.shop.Notifier.ChangedOrders(forgery); err == nil {
-			t.complain("a webhook that %s is taken as authentic", what)
+			t.Complain("a webhook that %s is taken as authentic", what)
 		} else {
 			t.judgeWording(err)
 		}

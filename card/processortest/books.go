@@ -9,26 +9,26 @@ import (
 )
 
 func checkWebhook(t *trial) {
-	t.skipUnless(t.Notification != nil, "the subject has no Notification")
+	t.SkipUnless(t.Notification != nil, "the subject has no Notification")
 	p, charge := t.paid()
 	notification, err := t.Notification(charge)
-	t.must("making a notification", err)
+	t.Must("making a notification", err)
 	changed, err := t.processor.ChangedCharges(notification)
-	t.must("reading the notification", err)
+	t.Must("reading the notification", err)
 	if !slices.Contains(changed, p.key.Reference) && !slices.Contains(changed, p.key.ID) {
-		t.complain("the notification is about %q, want one of %+v", changed, p.key)
+		t.Complain("the notification is about %q, want one of %+v", changed, p.key)
 	}
 	if changed, _ := t.processor.ChangedCharges(psp.Notification{Body: []byte("<nonsense")}); len(changed) > 0 {
-		t.complain("nonsense is taken for news of %q", changed)
+		t.Complain("nonsense is taken for news of %q", changed)
 	}
 }
 
 func checkReceipts(t *trial) {
 	lister, ok := t.processor.(psp.Lister)
-	t.skipUnless(ok, "the processor is no Lister")
+	t.SkipUnless(ok, "the processor is no Lister")
 	declined := t.newPurchase(Declined)
 	_, err := declined.create()
-	t.must("charging a card that is declined", err)
+	t.Must("charging a card that is declined", err)
 	p, charge := t.paid()
 	p.refund(p.newRefund(charge, part))
 	paid := charge.Payments[0]
@@ -37,17 +37,17 @@ func checkReceipts(t *trial) {
 		receipts, err := call(t, func(ctx context.Context, from time.Time) ([]psp.Receipt, error) {
 			return lister.Receipts(ctx, from, from.Add(time.Hour))
 		}, from)
-		t.must("listing receipts", err)
+		t.Must("listing receipts", err)
 		return slices.DeleteFunc(receipts, func(r psp.Receipt) bool { return r.Charge.Reference != of.key.Reference })
 	}
 	around := paid.PaidAt.Add(-30 * time.Minute)
 	if got := list(p, around); len(got) != 1 || got[0].ID != paid.ID || got[0].Amount != Amount || got[0].Returned != part {
-		t.complain("the charge's receipts are %+v, want its payment, with %s returned", got, part)
+		t.Complain("the charge's receipts are %+v, want its payment, with %s returned", got, part)
 	}
 	if len(list(declined, around)) > 0 {
-		t.complain("a declined charge has a receipt")
+		t.Complain("a declined charge has a receipt")
 	}
 	if len(list(p, around.Add(time.Hour)))+len(list(p, around.Add(-time.Hour))) > 0 {
-		t.complain("a receipt is listed outside its period")
+		t.Complain("a receipt is listed outside its period")
 	}
 }

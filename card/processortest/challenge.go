@@ -7,15 +7,15 @@ import (
 
 func (t *trial) challenged() (*purchase, commerce.Challenge) {
 	t.Helper()
-	t.skipUnless(t.Answer != nil, "the subject has no Answer")
+	t.SkipUnless(t.Answer != nil, "the subject has no Answer")
 	p := t.newPurchase(Challenged)
 	created, err := p.create()
-	t.must("charging a card that is challenged", err)
+	t.Must("charging a card that is challenged", err)
 	t.restart()
 	read := p.read()
 	for _, charge := range []psp.Charge{created, read} {
 		if charge.Closed || charge.Challenge.URL == "" || len(charge.Payments) > 0 {
-			t.Fatalf("%sa challenged charge is %+v, want it open and unpaid, with a Challenge", t.during, charge)
+			t.Fatalf("%sa challenged charge is %+v, want it open and unpaid, with a Challenge", t.During, charge)
 		}
 	}
 	t.expectMoved(0, 0)
@@ -24,20 +24,20 @@ func (t *trial) challenged() (*purchase, commerce.Challenge) {
 
 func checkChallengePassed(t *trial) {
 	p, challenge := t.challenged()
-	t.must("passing the challenge", t.Answer(challenge, true))
+	t.Must("passing the challenge", t.Answer(challenge, true))
 	p.expectReturned(0)
 }
 
 func checkChallengeFailed(t *trial) {
 	p, challenge := t.challenged()
-	t.must("failing the challenge", t.Answer(challenge, false))
+	t.Must("failing the challenge", t.Answer(challenge, false))
 	p.expectDeclined(p.read())
 }
 
 func checkChallengeAbandoned(t *trial) {
 	p, challenge := t.challenged()
-	t.must("removing the charge", p.remove())
-	t.must("removing the charge again", p.remove())
+	t.Must("removing the charge", p.remove())
+	t.Must("removing the charge again", p.remove())
 	p.expectUnpayable(challenge)
 }
 
@@ -47,7 +47,7 @@ func checkRemoveInterrupted(t *trial) {
 		var err error
 		under(func() { err = p.remove() })
 		if err != nil {
-			t.must("removing the charge again", p.remove())
+			t.Must("removing the charge again", p.remove())
 		}
 		p.expectUnpayable(challenge)
 	})

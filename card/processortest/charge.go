@@ -10,46 +10,46 @@ import (
 
 func checkDescription(t *trial) {
 	account, handler := t.processor.Account(), t.processor.Handler()
-	if t.wire.Sent() > 0 {
-		t.complain("making and describing the processor calls the PSP")
+	if t.Wire.Sent() > 0 {
+		t.Complain("making and describing the processor calls the PSP")
 	}
 	t.keepsQuiet("the account", account.ID)
 	t.keepsQuiet("the handler", fmt.Sprintf("%+v", handler))
 	if handler.ID == "" || (handler.Name == "" && handler.Instructions == "") {
-		t.complain("the handler needs an ID, and a Name or Instructions")
+		t.Complain("the handler needs an ID, and a Name or Instructions")
 	}
 	t.restart()
 	if again := t.processor.Account(); account.ID == "" || again != account {
-		t.complain("the account is %+v, and %+v after a restart", account, again)
+		t.Complain("the account is %+v, and %+v after a restart", account, again)
 	}
 }
 
 func checkApproved(t *trial) {
 	p := t.newPurchase(Approved)
 	created, err := p.create()
-	t.must("charging a good card", err)
+	t.Must("charging a good card", err)
 	t.restart()
 	read := p.expectPaid(p.read())
 	if created.Closed && p.expectPaid(created).Payments[0].ID != read.Payments[0].ID {
-		t.complain("the payment's id has changed")
+		t.Complain("the payment's id has changed")
 	}
-	t.must("removing a paid charge", p.remove())
+	t.Must("removing a paid charge", p.remove())
 	p.expectReturned(0)
 	if _, other := t.paid(); other.Payments[0].ID == read.Payments[0].ID {
-		t.complain("two payments have one id")
+		t.Complain("two payments have one id")
 	}
 }
 
 func checkDeclined(t *trial) {
 	p := t.newPurchase(Declined)
 	created, err := p.create()
-	t.must("charging a card that is declined", err)
+	t.Must("charging a card that is declined", err)
 	if created.Closed {
 		p.expectDeclined(created)
 	}
 	t.restart()
 	p.expectDeclined(p.read())
-	t.must("removing a declined charge", p.remove())
+	t.Must("removing a declined charge", p.remove())
 	p.expectDead(p.read())
 }
 
@@ -59,7 +59,7 @@ func checkBadToken(t *trial) {
 	for what, token := range map[string]commerce.Secret{
 		"spent": used, "unknown": used[:len(used)/2] + "0a0a0a0a0a0a", "malformed": `../é&amount=1 "token"`, "empty": "",
 	} {
-		t.during = "with a token that is " + what + ": "
+		t.During = "with a token that is " + what + ": "
 		p := t.newPurchase(Approved)
 		p.request.Card.Token = token
 		switch _, err := p.create(); {
@@ -68,7 +68,7 @@ func checkBadToken(t *trial) {
 		case failsAs(err, commerce.Refused):
 			t.expectMoved(0, 0)
 		default:
-			t.complain("the failure is %q, want a decline or a refusal", err)
+			t.Complain("the failure is %q, want a decline or a refusal", err)
 		}
 	}
 }
@@ -77,9 +77,9 @@ func checkUnknownCharge(t *trial) {
 	t.paid()
 	p := t.newPurchase(Approved)
 	if _, err := p.tryRead(); !errors.Is(err, psp.ErrNoCharge) {
-		t.complain("reading a charge that was never made gives %v, want ErrNoCharge", err)
+		t.Complain("reading a charge that was never made gives %v, want ErrNoCharge", err)
 	}
-	t.must("removing a charge that was never made", p.remove())
+	t.Must("removing a charge that was never made", p.remove())
 }
 
 func checkUnsaved(t *trial) {
@@ -89,9 +89,9 @@ func checkUnsaved(t *trial) {
 		return errors.New("the disk is full")
 	}
 	_, err := p.create()
-	t.skipUnless(asked, "the processor does not call SaveID")
+	t.SkipUnless(asked, "the processor does not call SaveID")
 	if captured, _ := t.moved(); err == nil || captured != 0 {
-		t.complain("the charge goes on although its id could not be saved")
+		t.Complain("the charge goes on although its id could not be saved")
 	}
 }
 
@@ -107,14 +107,14 @@ func checkChargeInterrupted(t *trial) {
 			p.abandon()
 			return
 		case failsAs(err, commerce.Refused):
-			t.complain("a fault of the network is taken for a refusal")
+			t.Complain("a fault of the network is taken for a refusal")
 			return
 		case err != nil && !failsAs(err, commerce.UnknownOutcome):
 			if captured != 0 {
-				t.complain("the card was charged, and the failure %q promises that it was not", err)
+				t.Complain("the card was charged, and the failure %q promises that it was not", err)
 			}
 			_, err = p.create()
-			t.must("charging again", err)
+			t.Must("charging again", err)
 		}
 		p.expectReturned(0)
 	})
@@ -123,9 +123,9 @@ func checkChargeInterrupted(t *trial) {
 // abandon removes a charge that may not exist.
 func (p *purchase) abandon() {
 	p.Helper()
-	p.must("removing the charge", p.remove())
+	p.Must("removing the charge", p.remove())
 	if charge, err := p.tryRead(); !errors.Is(err, psp.ErrNoCharge) {
-		p.must("reading the removed charge", err)
+		p.Must("reading the removed charge", err)
 		p.expectDead(charge)
 	}
 }

@@ -10,10 +10,10 @@ import (
 func (t *trial) keepsQuiet(where, text string) {
 	t.Helper()
 	if holdsAny(text, t.Secrets...) {
-		t.complain("%s holds a token or a secret", where)
+		t.Complain("%s holds a token or a secret", where)
 	}
 	if holdsAny(text, payer.LastName, payer.Email, payer.TaxID, strings.TrimPrefix(payer.Phone, "+55"), buyerIP) {
-		t.complain("%s holds the payer's data", where)
+		t.Complain("%s holds the payer's data", where)
 	}
 }
 

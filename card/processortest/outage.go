@@ -21,20 +21,20 @@ func checkOutages(t *trial) {
 		var err error
 		under(func() { charge, err = p.tryRead() })
 		if errors.Is(err, psp.ErrNoCharge) || (err == nil && len(charge.Payments) != 1) {
-			t.complain("a paid charge reads as missing or unpaid")
+			t.Complain("a paid charge reads as missing or unpaid")
 		}
 	})
 
 	for _, outage := range outages[:len(outages)-len(losses)] {
-		t.during = "when " + outage.name + ": "
-		t.wire.Follow(outage.between(1, 2*mostRequests))
+		t.During = "when " + outage.name + ": "
+		t.Wire.Follow(outage.between(1, 2*mostRequests))
 		if _, err := t.newPurchase(Approved).create(); err == nil || failsAs(err, commerce.Refused) {
-			t.complain("charging gives %v, want a failure that does not blame the card", err)
+			t.Complain("charging gives %v, want a failure that does not blame the card", err)
 		}
 		if _, err := call(t, t.processor.Refund, p.newRefund(paid, part)); err == nil || failsAs(err, commerce.Refused) {
-			t.complain("refunding gives %v, want a failure that leaves it to be tried again", err)
+			t.Complain("refunding gives %v, want a failure that leaves it to be tried again", err)
 		}
-		t.wire.Follow(nil)
+		t.Wire.Follow(nil)
 	}
 
 	// Whatever a rejection is taken for, its words are judged by call.

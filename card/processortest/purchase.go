@@ -6,6 +6,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/card"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 
@@ -18,7 +19,7 @@ type purchase struct {
 
 func (t *trial) newPurchase(outcome Outcome) *purchase {
 	t.captured, t.refunded = t.Books()
-	p := &purchase{trial: t, key: psp.ChargeKey{Reference: newID()}}
+	p := &purchase{trial: t, key: psp.ChargeKey{Reference: hosttest.NewID()}}
 	p.request = card.ChargeRequest{
 		Reference: p.key.Reference, Amount: Amount, Card: t.Card(outcome), Description: "Pedido 1042",
 		Payer: payer, BuyerIP: buyerIP, ReturnURL: "https://loja.example.com/volta",
@@ -36,7 +37,7 @@ func (t *trial) paid() (*purchase, psp.Charge) {
 	t.Helper()
 	p := t.newPurchase(Approved)
 	_, err := p.create()
-	t.must("charging a good card", err)
+	t.Must("charging a good card", err)
 	return p, p.expectPaid(p.read())
 }
 
@@ -51,7 +52,7 @@ func (p *purchase) create() (psp.Charge, error) {
 		p.key.ID = charge.ID
 	}
 	if charge.ID != p.key.ID {
-		p.complain("the charge has the id %q, and %q was saved", charge.ID, p.key.ID)
+		p.Complain("the charge has the id %q, and %q was saved", charge.ID, p.key.ID)
 	}
 	p.keepsQuiet("a decline", charge.Decline)
 	return charge, nil
@@ -66,7 +67,7 @@ func (p *purchase) tryRead() (psp.Charge, error) {
 func (p *purchase) read() psp.Charge {
 	p.Helper()
 	charge, err := p.tryRead()
-	p.must("reading the charge", err)
+	p.Must("reading the charge", err)
 	return charge
 }
 
@@ -81,13 +82,13 @@ func (p *purchase) remove() error {
 func (p *purchase) expectPaid(charge psp.Charge) psp.Charge {
 	p.Helper()
 	if len(charge.Payments) != 1 {
-		p.Fatalf("%sa paid charge has %d payments, want 1", p.during, len(charge.Payments))
+		p.Fatalf("%sa paid charge has %d payments, want 1", p.During, len(charge.Payments))
 	}
 	if payment := charge.Payments[0]; payment.ID == "" || payment.Amount != Amount || payment.PaidAt.IsZero() {
-		p.complain("the payment is %+v, want an id, a time and %s", payment, Amount)
+		p.Complain("the payment is %+v, want an id, a time and %s", payment, Amount)
 	}
 	if charge.ID == "" || !charge.Closed || charge.Amount != Amount || charge.Decline != "" || charge.Challenge.URL != "" {
-		p.complain("a paid charge is %+v, want it closed, with an id and %s, and no decline or challenge", charge, Amount)
+		p.Complain("a paid charge is %+v, want it closed, with an id and %s, and no decline or challenge", charge, Amount)
 	}
 	return charge
 }
@@ -95,7 +96,7 @@ func (p *purchase) expectPaid(charge psp.Charge) psp.Charge {
 func (p *purchase) expectDead(charge psp.Charge) {
 	p.Helper()
 	if !charge.Closed || len(charge.Payments) > 0 || charge.Challenge.URL != "" {
-		p.complain("the charge is %+v, want it closed, with no payment or challenge", charge)
+		p.Complain("the charge is %+v, want it closed, with no payment or challenge", charge)
 	}
 	p.expectMoved(0, 0)
 }
@@ -104,7 +105,7 @@ func (p *purchase) expectDeclined(charge psp.Charge) {
 	p.Helper()
 	p.expectDead(charge)
 	if charge.Decline == "" || strings.Contains(charge.Decline, "_") {
-		p.complain("the decline is %q, want a sentence for the buyer", charge.Decline)
+		p.Complain("the decline is %q, want a sentence for the buyer", charge.Decline)
 	}
 }
 
@@ -112,6 +113,6 @@ func (p *purchase) expectReturned(want commerce.Money) {
 	p.Helper()
 	p.expectMoved(Amount, want)
 	if payment := p.expectPaid(p.read()).Payments[0]; payment.Returned != want || payment.Disputed {
-		p.complain("the payment has Returned %s and Disputed %t, want %s and no dispute", payment.Returned, payment.Disputed, want)
+		p.Complain("the payment has Returned %s and Disputed %t, want %s and no dispute", payment.Returned, payment.Disputed, want)
 	}
 }

@@ -2,13 +2,14 @@ package processortest
 
 import (
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 
 const part commerce.Money = 20_01
 
 func (p *purchase) newRefund(charge psp.Charge, amount commerce.Money) psp.RefundRequest {
-	return psp.RefundRequest{ID: newID(), Charge: p.key, PaymentID: charge.Payments[0].ID, Amount: amount}
+	return psp.RefundRequest{ID: hosttest.NewID(), Charge: p.key, PaymentID: charge.Payments[0].ID, Amount: amount}
 }
 
 // refund starts a refund and follows it to its end.
@@ -19,9 +20,9 @@ func (p *purchase) refund(request psp.RefundRequest) {
 		p.settle()
 		refund, err = call(p.trial, p.processor.Refund, request)
 	}
-	p.must("refunding", err)
+	p.Must("refunding", err)
 	if refund.Status != psp.RefundDone {
-		p.complain("the refund ends as %+v", refund)
+		p.Complain("the refund ends as %+v", refund)
 	}
 }
 
@@ -60,7 +61,7 @@ func checkRefundTooMuch(t *trial) {
 	p.refund(p.newRefund(charge, part))
 	refund, err := call(t, t.processor.Refund, p.newRefund(charge, Amount-part+1))
 	if !failsAs(err, commerce.Refused) && (err != nil || refund.Status != psp.RefundFailed) {
-		t.complain("refunding more than is left gives %+v and %v, want a refusal or a failed refund", refund, err)
+		t.Complain("refunding more than is left gives %+v and %v, want a refusal or a failed refund", refund, err)
 	}
 	p.expectReturned(part)
 }
@@ -74,11 +75,11 @@ func checkRefundInterrupted(t *trial) {
 		under(func() { refund, err = call(t, t.processor.Refund, request) })
 		switch _, refunded := t.moved(); {
 		case failsAs(err, commerce.Refused) || refund.Status == psp.RefundFailed:
-			t.complain("a fault of the network is taken for a refusal")
+			t.Complain("a fault of the network is taken for a refusal")
 		case err != nil && !failsAs(err, commerce.UnknownOutcome) && refunded != 0:
-			t.complain("the money went back, and the failure %q promises that it did not", err)
+			t.Complain("the money went back, and the failure %q promises that it did not", err)
 		case refund.Status == psp.RefundDone && refunded == 0:
-			t.complain("the refund is done, and no money went back")
+			t.Complain("the refund is done, and no money went back")
 		}
 		if t.ForgetKeys != nil {
 			t.ForgetKeys()
@@ -89,11 +90,11 @@ func checkRefundInterrupted(t *trial) {
 }
 
 func checkDispute(t *trial) {
-	t.skipUnless(t.Dispute != nil, "the subject has no Dispute")
+	t.SkipUnless(t.Dispute != nil, "the subject has no Dispute")
 	p, before := t.paid()
-	t.must("disputing the charge", t.Dispute(before))
+	t.Must("disputing the charge", t.Dispute(before))
 	payment := p.expectPaid(p.read()).Payments[0]
 	if !payment.Disputed || payment.Returned != Amount || payment.ID != before.Payments[0].ID {
-		t.complain("after a chargeback the payment is %+v, want it the same, Disputed and wholly Returned", payment)
+		t.Complain("after a chargeback the payment is %+v, want it the same, Disputed and wholly Returned", payment)
 	}
 }

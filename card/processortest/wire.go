@@ -41,12 +41,12 @@ func (t *trial) interrupt(faults []fault, scenario func(under func(call func()))
 				if lasts {
 					last, onwards = n+mostRequests, " and after"
 				}
-				t.during = fmt.Sprintf("at request %d%s, when %s: ", n, onwards, f.name)
+				t.During = fmt.Sprintf("at request %d%s, when %s: ", n, onwards, f.name)
 				scenario(func(call func()) {
-					t.wire.Follow(f.between(n, last))
+					t.Wire.Follow(f.between(n, last))
 					call()
 					// A call that fails may stop early, so only one that was spared shows the end.
-					if sent = t.wire.Sent(); t.wire.Follow(nil) {
+					if sent = t.Wire.Sent(); t.Wire.Follow(nil) {
 						sent = n + 1
 					}
 					t.restart()
@@ -54,7 +54,7 @@ func (t *trial) interrupt(faults []fault, scenario func(under func(call func()))
 			}
 		}
 	}
-	t.during = ""
+	t.During = ""
 }
 
 var (

@@ -15,16 +15,16 @@ import (
 func checkAccount(t *trial) {
 	first := t.provider.Account()
 	if first.ID == "" {
-		t.complain("the account has no ID")
+		t.Complain("the account has no ID")
 	}
 	t.keepsQuiet("the account's ID", first.ID)
-	t.wire.Follow(hosttest.Always(hosttest.Unreachable))
+	t.Wire.Follow(hosttest.Always(hosttest.Unreachable))
 	t.restart()
 	if again := t.provider.Account(); again != first {
-		t.complain("a restart changes the account from %+v to %+v", first, again)
+		t.Complain("a restart changes the account from %+v to %+v", first, again)
 	}
-	if t.wire.Follow(nil) {
-		t.complain("making the provider, or its Account, calls the PSP")
+	if t.Wire.Follow(nil) {
+		t.Complain("making the provider, or its Account, calls the PSP")
 	}
 }
 
@@ -33,7 +33,7 @@ func checkCreate(t *trial) {
 	s := t.openSale()
 	s.expectOpen("a new charge", s.created)
 	if at := s.created.ExpiresAt; !at.IsZero() && at.Before(asked.Add(s.request.Lifetime-time.Minute)) {
-		t.complain("a charge asked for at %s, to last %s, expires at %s", asked, s.request.Lifetime, at)
+		t.Complain("a charge asked for at %s, to last %s, expires at %s", asked, s.request.Lifetime, at)
 	}
 	s.expectOpen("a charge asked for again", result(t, "repeating CreateCharge", s.create))
 	t.restart()
@@ -42,7 +42,7 @@ func checkCreate(t *trial) {
 
 	twin := t.openSale()
 	if twin.created.Code == s.created.Code {
-		t.complain("two References share one BR Code")
+		t.Complain("two References share one BR Code")
 	}
 	t.expectPayable(before, "a call that differs only in its Reference", s.created.ID, twin.created.ID)
 }
@@ -51,29 +51,29 @@ func (s *sale) expectOpen(what string, got psp.Charge) {
 	s.t.Helper()
 	switch first := s.created; {
 	case got.ID == "", got.Closed, len(got.Payments) > 0, got.Amount != s.request.Amount:
-		s.t.complain("%s must have an ID and be open, unpaid and of %s: %+v", what, s.request.Amount, got)
+		s.t.Complain("%s must have an ID and be open, unpaid and of %s: %+v", what, s.request.Amount, got)
 	case brcode.Check(got.Code) != nil:
-		s.t.complain("%s has a bad BR Code: %v", what, brcode.Check(got.Code))
+		s.t.Complain("%s has a bad BR Code: %v", what, brcode.Check(got.Code))
 	case got.ID != first.ID, got.Code != first.Code, !got.ExpiresAt.Equal(first.ExpiresAt):
-		s.t.complain("%s has changed from %+v to %+v", what, first, got)
+		s.t.Complain("%s has changed from %+v to %+v", what, first, got)
 	}
 }
 
 func checkCreatePayers(t *trial) {
 	company := t.newSale()
 	company.request.Payer.TaxID, company.request.Payer.TaxIDKind = "19131243000197", commerce.CNPJ
-	t.during = "with a CNPJ: "
+	t.During = "with a CNPJ: "
 	company.open()
 
 	wordy := t.newSale()
 	wordy.request.Description = strings.Repeat("Café com pão de queijo\n", 100)
-	t.during = "with a long description: "
+	t.During = "with a long description: "
 	wordy.open()
 
 	if !t.provider.Account().NeedsTaxID {
 		unnamed := t.newSale()
 		unnamed.request.Payer.TaxID, unnamed.request.Payer.TaxIDKind = "", ""
-		t.during = "with no tax id, which the account does not ask for: "
+		t.During = "with no tax id, which the account does not ask for: "
 		unnamed.open()
 	}
 }
@@ -82,13 +82,13 @@ func checkCreatePayers(t *trial) {
 func checkCreateClosed(t *trial) {
 	before := t.payable()
 	paid, removed := t.paidSale(), t.openSale()
-	t.must("removing a charge", t.call(t.removing(removed.key())))
+	t.Must("removing a charge", t.call(t.removing(removed.key())))
 	t.restart()
 	if got := result(t, "asking for a paid charge again", paid.create); !got.Closed || len(got.Payments) != 1 {
-		t.complain("a paid charge, asked for again, must be closed and have its payment: %+v", got)
+		t.Complain("a paid charge, asked for again, must be closed and have its payment: %+v", got)
 	}
 	if got := result(t, "asking for a removed charge again", removed.create); !got.Closed || len(got.Payments) != 0 {
-		t.complain("a removed charge, asked for again, must be closed and unpaid: %+v", got)
+		t.Complain("a removed charge, asked for again, must be closed and unpaid: %+v", got)
 	}
 	t.expectPayable(before, "asking again for a paid and a removed charge")
 }
@@ -111,7 +111,7 @@ func checkCreateConcurrent(t *trial) {
 	running.Wait()
 	var ids []string
 	for i, s := range sales {
-		t.must("creating charges at once", failures[i])
+		t.Must("creating charges at once", failures[i])
 		s.expectOpen("one of several charges made at once", s.created)
 		ids = append(ids, s.created.ID)
 	}

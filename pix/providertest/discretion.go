@@ -10,14 +10,8 @@ import (
 
 func (t *trial) keepsQuiet(where, text string) {
 	t.Helper()
-	secrets := append(t.wire.Credentials(), t.Secrets...)
-	if before, found := hosttest.FindLeak(text, secrets); found {
-		t.complain("%s holds a secret, after %q", where, before)
-	}
-	private := []string{payer.LastName, payer.Email, payer.TaxID, strings.TrimPrefix(payer.Phone, "+55")}
-	if before, found := hosttest.FindLeak(text, private); found {
-		t.complain("%s holds the payer's data, after %q", where, before)
-	}
+	t.HoldsNone(where, text, "a secret", append(t.Wire.Credentials(), t.Secrets...))
+	t.HoldsNone(where, text, "the payer's data", []string{payer.LastName, payer.Email, payer.TaxID, strings.TrimPrefix(payer.Phone, "+55")})
 }
 
 // checkDiscretion answers each request of each call with an error that quotes it.
@@ -26,7 +20,7 @@ func checkDiscretion(t *trial) {
 		for n, struck := 1, true; struck && n <= maxRequests; n++ {
 			struck = false
 			for _, operation := range t.operations() {
-				t.during = fmt.Sprintf("request %d of %s, when an HTTP %d quotes it: ", n, operation.name, status)
+				t.During = fmt.Sprintf("request %d of %s, when an HTTP %d quotes it: ", n, operation.name, status)
 				t.restart()
 				// Every call judges its error's wording.
 				met, _ := t.under(hosttest.OnlyAt(n, hosttest.Echo(status)), operation.run)

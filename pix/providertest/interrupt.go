@@ -33,21 +33,21 @@ func (t *trial) interrupt(name string, scene func(spoiled func(method) error)) {
 	t.Helper()
 	for _, interruption := range interruptions {
 		for n, struck := 1, true; struck; n++ {
-			t.during = fmt.Sprintf("request %d of %s, when %s: ", n, name, interruption.name)
+			t.During = fmt.Sprintf("request %d of %s, when %s: ", n, name, interruption.name)
 			if n > maxRequests {
-				t.Fatalf("%sthe requests do not end", t.during)
+				t.Fatalf("%sthe requests do not end", t.During)
 			}
 			scene(func(run method) (err error) {
 				t.Helper()
 				t.restart()
 				if struck, err = t.under(hosttest.OnlyAt(n, interruption.strike), run); !struck {
-					t.must("a call that met no fault", err)
+					t.Must("a call that met no fault", err)
 				}
 				if !struck && n == 1 {
 					t.Fatalf("%s sends nothing through the host", name)
 				}
 				if err != nil && commerce.FailureOf(err).Kind == commerce.Refused {
-					t.complain("the failure is a refusal, which is final: %v", err)
+					t.Complain("the failure is a refusal, which is final: %v", err)
 				}
 				t.restart()
 				return err
@@ -61,9 +61,9 @@ func (t *trial) judgeOutcome(err error, tookEffect bool) {
 	t.Helper()
 	switch {
 	case err == nil && !tookEffect:
-		t.complain("the call succeeds, with no effect")
+		t.Complain("the call succeeds, with no effect")
 	case err != nil && tookEffect && commerce.FailureOf(err).Kind != commerce.UnknownOutcome:
-		t.complain("the call took effect, which its failure denies: %v", err)
+		t.Complain("the call took effect, which its failure denies: %v", err)
 	}
 }
 
@@ -81,7 +81,7 @@ func checkCreateInterrupted(t *trial) {
 	})
 	t.interrupt("CreateCharge", func(spoiled func(method) error) {
 		s, before := start(spoiled)
-		t.must("removing the charge by its Reference", t.call(t.removing(s.bareKey())))
+		t.Must("removing the charge by its Reference", t.call(t.removing(s.bareKey())))
 		t.expectPayable(before, "removing the charge by its Reference")
 	})
 }
@@ -99,10 +99,10 @@ func checkReadInterrupted(t *trial) {
 				return err
 			})
 			if errors.Is(err, psp.ErrNoCharge) {
-				t.complain("a paid charge passes for unknown")
+				t.Complain("a paid charge passes for unknown")
 			}
 			if err == nil && !slices.EqualFunc(got.Payments, want, samePayment) {
-				t.complain("the payments read %+v, want %+v", got.Payments, want)
+				t.Complain("the payments read %+v, want %+v", got.Payments, want)
 			}
 		})
 	}
@@ -115,7 +115,7 @@ func checkRemoveInterrupted(t *trial) {
 			remove := t.removing(keyOf(t.openSale()))
 			err := spoiled(remove)
 			t.judgeOutcome(err, len(t.payableSince(before)) == 0)
-			t.must("repeating the call", t.call(remove))
+			t.Must("repeating the call", t.call(remove))
 			t.expectPayable(before, "repeating the call")
 		})
 	}

@@ -74,16 +74,16 @@ func checkOutages(t *trial) {
 		// Without an access token, the faults would only ever meet the request for one.
 		t.openSale()
 		for _, outage := range outages {
-			t.during = fmt.Sprintf("%s, when %s: ", operation.name, outage.name)
+			t.During = fmt.Sprintf("%s, when %s: ", operation.name, outage.name)
 			switch _, err := t.under(hosttest.Always(outage.strike), operation.run); {
 			case err == nil:
-				t.complain("the call succeeds")
+				t.Complain("the call succeeds")
 			case errors.Is(err, psp.ErrNoCharge):
-				t.complain("the charge passes for unknown")
+				t.Complain("the charge passes for unknown")
 			case !slices.Contains(outage.kinds, commerce.FailureOf(err).Kind):
-				t.complain("the failure's kind must be one of %q: %v", outage.kinds, err)
+				t.Complain("the failure's kind must be one of %q: %v", outage.kinds, err)
 			case commerce.FailureOf(err).RetryAfter < outage.wait:
-				t.complain("the failure's RetryAfter is %s, and the PSP asked for %s", commerce.FailureOf(err).RetryAfter, outage.wait)
+				t.Complain("the failure's RetryAfter is %s, and the PSP asked for %s", commerce.FailureOf(err).RetryAfter, outage.wait)
 			}
 		}
 	}
@@ -92,14 +92,14 @@ func checkOutages(t *trial) {
 // checkDeadlines ends each call's context while the PSP keeps silent.
 func checkDeadlines(t *trial) {
 	for _, operation := range t.operations() {
-		t.during = fmt.Sprintf("%s, when its context ends: ", operation.name)
+		t.During = fmt.Sprintf("%s, when its context ends: ", operation.name)
 		var ignored atomic.Bool
 		_, err := t.under(hosttest.Always(hosttest.GiveUpAndWatch(min(t.Timeout, 5*time.Second), &ignored)), operation.run)
 		switch {
 		case ignored.Load():
-			t.Fatalf("%sthe request goes on", t.during)
+			t.Fatalf("%sthe request goes on", t.During)
 		case err == nil || commerce.FailureOf(err).Kind == commerce.Refused:
-			t.complain("the call must fail, and not as a refusal: %v", err)
+			t.Complain("the call must fail, and not as a refusal: %v", err)
 		}
 	}
 }

@@ -14,25 +14,25 @@ func checkRead(t *trial) {
 	for _, key := range []psp.ChargeKey{s.bareKey(), s.key()} {
 		got := t.read(key)
 		if got.ID != s.created.ID || got.Closed || len(got.Payments) > 0 || got.Amount != s.request.Amount {
-			t.complain("an open charge, read by %+v, is %+v", key, got)
+			t.Complain("an open charge, read by %+v, is %+v", key, got)
 		}
 	}
 	s.pay()
 	// Some PSPs tell only the day.
 	if p := s.payment; p.ID == "" || p.Amount != s.request.Amount || p.Returned != 0 || p.Disputed || t.Host.Now().Sub(p.PaidAt).Abs() > 25*time.Hour {
-		t.complain("a payment of %s, made just now, reads %+v", s.request.Amount, p)
+		t.Complain("a payment of %s, made just now, reads %+v", s.request.Amount, p)
 	}
 	t.restart()
 	for _, key := range []psp.ChargeKey{s.bareKey(), s.key()} {
 		if got := t.read(key); !got.Closed || got.ID != s.created.ID || !slices.EqualFunc(got.Payments, []psp.Payment{s.payment}, samePayment) {
-			t.complain("a paid charge, read by %+v, must be closed and have the payment %+v: %+v", key, s.payment, got)
+			t.Complain("a paid charge, read by %+v, must be closed and have the payment %+v: %+v", key, s.payment, got)
 		}
 	}
 	if got := t.read(other.bareKey()); got.Closed || len(got.Payments) > 0 {
-		t.complain("paying one charge changes another: %+v", got)
+		t.Complain("paying one charge changes another: %+v", got)
 	}
 	if other.pay().payment.ID == s.payment.ID {
-		t.complain("two payments share the ID %q", s.payment.ID)
+		t.Complain("two payments share the ID %q", s.payment.ID)
 	}
 }
 
@@ -40,11 +40,11 @@ func checkReadUnknown(t *trial) {
 	t.openSale()
 	before, unknown := t.payable(), t.newSale().bareKey()
 	if err := t.call(t.reading(unknown)); !errors.Is(err, psp.ErrNoCharge) {
-		t.complain("reading an unknown charge must fail with ErrNoCharge: %v", err)
+		t.Complain("reading an unknown charge must fail with ErrNoCharge: %v", err)
 	}
-	t.must("removing an unknown charge", t.call(t.removing(unknown)))
+	t.Must("removing an unknown charge", t.call(t.removing(unknown)))
 	if after := t.payable(); len(after) != len(before) {
-		t.complain("reading and removing an unknown charge turns %d payable charges into %d", len(before), len(after))
+		t.Complain("reading and removing an unknown charge turns %d payable charges into %d", len(before), len(after))
 	}
 }
 
@@ -53,11 +53,11 @@ func checkRemove(t *trial) {
 	for _, keyOf := range []func(*sale) psp.ChargeKey{(*sale).key, (*sale).bareKey} {
 		s := t.openSale()
 		t.restart()
-		t.must("removing a charge", t.call(t.removing(keyOf(s))))
+		t.Must("removing a charge", t.call(t.removing(keyOf(s))))
 		t.expectPayable(before, "removing one of two charges", kept.created.ID)
-		t.must("removing a charge again", t.call(t.removing(keyOf(s))))
+		t.Must("removing a charge again", t.call(t.removing(keyOf(s))))
 		if got := t.read(keyOf(s)); !got.Closed || len(got.Payments) > 0 {
-			t.complain("a removed charge must be closed and unpaid: %+v", got)
+			t.Complain("a removed charge must be closed and unpaid: %+v", got)
 		}
 	}
 }
@@ -65,7 +65,7 @@ func checkRemove(t *trial) {
 func checkRemovePaid(t *trial) {
 	s := t.paidSale()
 	for _, key := range []psp.ChargeKey{s.key(), s.bareKey()} {
-		t.must("removing a paid charge", t.call(t.removing(key)))
+		t.Must("removing a paid charge", t.call(t.removing(key)))
 		s.expectRefunds("removing a paid charge")
 	}
 }

@@ -8,7 +8,7 @@ import (
 func (t *trial) expectStatus(what string, request psp.RefundRequest, want psp.RefundStatus) {
 	t.Helper()
 	if got := t.refund(request).Status; got != want {
-		t.complain("%s is %q, want %q", what, got, want)
+		t.Complain("%s is %q, want %q", what, got, want)
 	}
 }
 
@@ -27,7 +27,7 @@ func checkRefund(t *trial) {
 	t.expectStatus("a finished refund, after a restart,", whole, psp.RefundDone)
 	s.expectRefunds("repeating a refund", whole.Amount)
 	if !t.read(s.bareKey()).Closed {
-		t.complain("a refunded charge is not closed")
+		t.Complain("a refunded charge is not closed")
 	}
 }
 
@@ -58,7 +58,7 @@ func checkRefundTooMuch(t *trial) {
 	expectRefusal := func(amount commerce.Money) {
 		t.Helper()
 		if err := t.call(t.refunding(s.newRefund(amount))); err == nil || commerce.FailureOf(err).Kind != commerce.Refused {
-			t.complain("a refund of %s, of a payment of %s with the refunds %v, must be refused: %v", amount, s.payment.Amount, s.refunds(), err)
+			t.Complain("a refund of %s, of a payment of %s with the refunds %v, must be refused: %v", amount, s.payment.Amount, s.refunds(), err)
 		}
 	}
 	expectRefusal(s.payment.Amount + 1)
@@ -71,7 +71,7 @@ func checkRefundTooMuch(t *trial) {
 }
 
 func checkRefundFailed(t *trial) {
-	t.skipUnless(t.EndRefunds != nil, "the subject has no EndRefunds")
+	t.SkipUnless(t.EndRefunds != nil, "the subject has no EndRefunds")
 	s := t.paidSale()
 	failed, next := s.newRefund(s.payment.Amount), s.newRefund(s.payment.Amount)
 	t.refund(failed)
@@ -87,12 +87,12 @@ func checkRefundFailed(t *trial) {
 }
 
 func checkImposedReturn(t *trial) {
-	t.skipUnless(t.ImposeReturn != nil, "the subject has no ImposeReturn")
+	t.SkipUnless(t.ImposeReturn != nil, "the subject has no ImposeReturn")
 	s := t.paidSale()
-	t.must("imposing a return", t.ImposeReturn(s.created))
+	t.Must("imposing a return", t.ImposeReturn(s.created))
 	want := s.payment
 	want.Returned, want.Disputed = want.Amount, true
 	if got := s.readPayment(); !samePayment(got, want) {
-		t.complain("after an imposed return, the payment reads %+v, want %+v", got, want)
+		t.Complain("after an imposed return, the payment reads %+v, want %+v", got, want)
 	}
 }

@@ -2,12 +2,11 @@ package providertest
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"slices"
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 	"github.com/caddybcp/caddy-bcp/pix"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
@@ -20,15 +19,9 @@ type sale struct {
 	payment psp.Payment
 }
 
-func newID() string {
-	var id [16]byte
-	rand.Read(id[:])
-	return hex.EncodeToString(id[:])
-}
-
 func (t *trial) newSale() *sale {
 	return &sale{t: t, request: pix.ChargeRequest{
-		Reference: newID(), Amount: t.provider.Account().Minimum + 3990, Lifetime: 15 * time.Minute,
+		Reference: hosttest.NewID(), Amount: t.provider.Account().Minimum + 3990, Lifetime: 15 * time.Minute,
 		Description: `Pedido nº 7 & "cia"`, Payer: payer,
 	}}
 }
@@ -55,7 +48,7 @@ func (s *sale) open() *sale {
 
 func (s *sale) pay() *sale {
 	s.t.Helper()
-	s.t.must("paying a charge", s.t.Pay(s.created))
+	s.t.Must("paying a charge", s.t.Pay(s.created))
 	s.payment = s.readPayment()
 	return s
 }
@@ -64,7 +57,7 @@ func (s *sale) readPayment() psp.Payment {
 	s.t.Helper()
 	payments := s.t.read(s.key()).Payments
 	if len(payments) != 1 {
-		s.t.Fatalf("%sa charge that was paid once has %d payments", s.t.during, len(payments))
+		s.t.Fatalf("%sa charge that was paid once has %d payments", s.t.During, len(payments))
 	}
 	return payments[0]
 }
@@ -85,7 +78,7 @@ func (t *trial) removing(key psp.ChargeKey) method {
 func (t *trial) payable() []string {
 	t.Helper()
 	ids, err := t.Payable()
-	t.must("listing the payable charges", err)
+	t.Must("listing the payable charges", err)
 	return ids
 }
 
@@ -98,12 +91,12 @@ func (t *trial) payableSince(earlier []string) []string {
 func (t *trial) expectPayable(earlier []string, after string, want ...string) {
 	t.Helper()
 	if got := t.payableSince(earlier); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
-		t.complain("after %s, the new payable charges are %q, want %q", after, got, want)
+		t.Complain("after %s, the new payable charges are %q, want %q", after, got, want)
 	}
 }
 
 func (s *sale) newRefund(amount commerce.Money) psp.RefundRequest {
-	return psp.RefundRequest{ID: newID(), Charge: s.key(), PaymentID: s.payment.ID, Amount: amount}
+	return psp.RefundRequest{ID: hosttest.NewID(), Charge: s.key(), PaymentID: s.payment.ID, Amount: amount}
 }
 
 func (t *trial) refunding(request psp.RefundRequest) method {
@@ -118,14 +111,14 @@ func (t *trial) refund(request psp.RefundRequest) psp.Refund {
 func (s *sale) endRefunds(succeed bool) {
 	s.t.Helper()
 	if s.t.EndRefunds != nil {
-		s.t.must("ending the refunds", s.t.EndRefunds(s.created, succeed))
+		s.t.Must("ending the refunds", s.t.EndRefunds(s.created, succeed))
 	}
 }
 
 func (s *sale) refunds() []commerce.Money {
 	s.t.Helper()
 	amounts, err := s.t.Refunds(s.created)
-	s.t.must("listing the refunds", err)
+	s.t.Must("listing the refunds", err)
 	return amounts
 }
 
@@ -133,14 +126,14 @@ func (s *sale) refunds() []commerce.Money {
 func (s *sale) expectRefunds(after string, want ...commerce.Money) {
 	s.t.Helper()
 	if got := s.refunds(); !slices.Equal(got, want) {
-		s.t.complain("after %s, the PSP has the refunds %v, want %v", after, got, want)
+		s.t.Complain("after %s, the PSP has the refunds %v, want %v", after, got, want)
 	}
 	payment := s.payment
 	for _, amount := range want {
 		payment.Returned += amount
 	}
 	if got := s.readPayment(); !samePayment(got, payment) {
-		s.t.complain("after %s, the payment reads %+v, want %+v", after, got, payment)
+		s.t.Complain("after %s, the payment reads %+v, want %+v", after, got, payment)
 	}
 }
 

@@ -20,18 +20,18 @@ func checkNotification(t *trial) {
 			return err
 		})
 		if struck {
-			t.complain("ChangedCharges calls the PSP, so any stranger can spend its quota")
+			t.Complain("ChangedCharges calls the PSP, so any stranger can spend its quota")
 		}
 		return names, err
 	}
 	for _, body := range []string{"", "{}", "[]", "null", "<html>", `{"pix":7,"data":7,"payment":7}`, `{"` + payer.Email + `":`} {
 		if names, _ := changed(psp.Notification{Header: http.Header{}, Query: url.Values{}, Body: []byte(body)}); len(names) > 0 {
-			t.complain("the notification %q is about the charges %q", body, names)
+			t.Complain("the notification %q is about the charges %q", body, names)
 		}
 	}
 	for _, ping := range t.Pings {
 		if names, err := changed(ping); err != nil || len(names) > 0 {
-			t.complain("a ping must be about no charge, and no error: %q, %v", names, err)
+			t.Complain("a ping must be about no charge, and no error: %q, %v", names, err)
 		}
 	}
 	if t.Notification == nil {
@@ -39,19 +39,19 @@ func checkNotification(t *trial) {
 	}
 	s := t.paidSale()
 	notification, err := t.Notification(s.created)
-	t.must("making a notification", err)
+	t.Must("making a notification", err)
 	t.restart()
 	names, err := changed(notification)
-	t.must("reading a notification", err)
+	t.Must("reading a notification", err)
 	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return name != s.request.Reference && name != s.created.ID }) {
-		t.complain("a notification about %+v names %q", s.key(), names)
+		t.Complain("a notification about %+v names %q", s.key(), names)
 	}
 }
 
 func (t *trial) keeper() psp.WebhookKeeper {
 	t.Helper()
 	keeper, ok := t.provider.(psp.WebhookKeeper)
-	t.skipUnless(ok, "the provider is no psp.WebhookKeeper")
+	t.SkipUnless(ok, "the provider is no psp.WebhookKeeper")
 	return keeper
 }
 
@@ -62,8 +62,8 @@ func (t *trial) registering(displace bool) method {
 func (t *trial) setWebhook(address string) {
 	t.Helper()
 	t.keeper()
-	t.skipUnless(t.SetWebhook != nil, "the subject has no SetWebhook")
-	t.must("setting the webhook", t.SetWebhook(address))
+	t.SkipUnless(t.SetWebhook != nil, "the subject has no SetWebhook")
+	t.Must("setting the webhook", t.SetWebhook(address))
 }
 
 // webhooks counts the gateway's URLs, to which a provider may add a query, and
@@ -86,18 +86,18 @@ func checkWebhook(t *trial) {
 		err := spoiled(t.registering(false))
 		ours, _ := t.webhooks()
 		t.judgeOutcome(err, ours > 0)
-		t.must("repeating the call", t.call(t.registering(false)))
+		t.Must("repeating the call", t.call(t.registering(false)))
 		if ours, others := t.webhooks(); ours != 1 || len(others) > 0 {
-			t.complain("after repeating the call, the gateway has %d webhooks, and the others are %q", ours, others)
+			t.Complain("after repeating the call, the gateway has %d webhooks, and the others are %q", ours, others)
 		}
 	})
 
-	t.during = "where the host has no WebhookURL: "
+	t.During = "where the host has no WebhookURL: "
 	t.setWebhook("")
 	t.Host.WebhookURL = ""
 	t.restart()
 	if err := t.call(t.registering(true)); err == nil {
-		t.complain("RegisterWebhook succeeds")
+		t.Complain("RegisterWebhook succeeds")
 	}
 }
 
@@ -110,7 +110,7 @@ func checkWebhookTaken(t *trial) {
 		t.Helper()
 		ours, others := t.webhooks()
 		if !slices.Equal(others, []string{theirs}) {
-			t.Fatalf("%sanother system's webhook is displaced unasked", t.during)
+			t.Fatalf("%sanother system's webhook is displaced unasked", t.During)
 		}
 		return ours
 	}
@@ -121,12 +121,12 @@ func checkWebhookTaken(t *trial) {
 	}
 	err := t.call(t.registering(false))
 	if ours := expectKept(); (err != nil || ours != 1) && !errors.Is(err, psp.ErrWebhookTaken) {
-		t.complain("beside another webhook, RegisterWebhook must add one or fail with ErrWebhookTaken: it leaves %d, with %v", ours, err)
+		t.Complain("beside another webhook, RegisterWebhook must add one or fail with ErrWebhookTaken: it leaves %d, with %v", ours, err)
 	}
 	roomForBoth := err == nil
-	t.must("displacing a webhook", t.call(t.registering(true)))
+	t.Must("displacing a webhook", t.call(t.registering(true)))
 	if ours, _ := t.webhooks(); ours != 1 {
-		t.complain("told to displace a webhook, RegisterWebhook leaves %d of the gateway's", ours)
+		t.Complain("told to displace a webhook, RegisterWebhook leaves %d of the gateway's", ours)
 	}
 	if roomForBoth {
 		expectKept()
