@@ -150,6 +150,12 @@ func TestBadCallsAreRefusedWithTheirCause(t *testing.T) {
 	}
 }
 
+func TestAnIDThatCannotBeReadIsNull(t *testing.T) {
+	if got := ask(t, http.MethodPost, "/", "{"); string(got.ID) != "null" {
+		t.Errorf("the id is %q", got.ID)
+	}
+}
+
 func TestOnlyPlainJSONIsPosted(t *testing.T) {
 	body := callOf("message/send", hello)
 	for i, c := range []struct {
