@@ -2,10 +2,13 @@ package e2e
 
 import (
 	"bytes"
+	"crypto/ecdsa"
+	"crypto/tls"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json/v2"
 	"fmt"
+	"math/big"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -33,18 +36,29 @@ func stripeCards(address string) []string {
 // foundIn returns the texts that some bytes hold: as they are, in any case, in a URL,
 // in hexadecimal, or anywhere inside base64.
 func foundIn(content []byte, texts []string) (found []string) {
-	content = bytes.ToLower(content)
+	content = lowerASCII(content)
 	for _, text := range texts {
 		spellings := []string{text, url.QueryEscape(text), url.PathEscape(text), hex.EncodeToString([]byte(text))}
 		for skipped := range 3 {
 			whole := []byte(text[skipped:][:(len(text)-skipped)/3*3])
 			spellings = append(spellings, base64.StdEncoding.EncodeToString(whole), base64.URLEncoding.EncodeToString(whole))
 		}
-		if slices.ContainsFunc(spellings, func(spelling string) bool { return bytes.Contains(content, []byte(strings.ToLower(spelling))) }) {
+		if slices.ContainsFunc(spellings, func(spelling string) bool { return bytes.Contains(content, lowerASCII([]byte(spelling))) }) {
 			found = append(found, text)
 		}
 	}
 	return found
+}
+
+// lowerASCII leaves alone the bytes that are no text, which bytes.ToLower would replace.
+func lowerASCII(content []byte) []byte {
+	content = bytes.Clone(content)
+	for i, b := range content {
+		if 'A' <= b && b <= 'Z' {
+			content[i] += 'a' - 'A'
+		}
+	}
+	return content
 }
 
 func TestTheSearchForLeaksSeesThroughEncodings(t *testing.T) {
@@ -78,6 +92,23 @@ func (s *site) moveSecretsToFiles() (secrets []string) {
 		secrets = append(secrets, match[2])
 	}
 	return secrets
+}
+
+// bankSecrets are the access tokens that the bank has issued, and the client certificate's
+// key: as the number that it is, and as each whole line of its file.
+func (s *site) bankSecrets() []string {
+	content, err := os.ReadFile(filepath.Join(s.dir, "bank-client.pem"))
+	check(s.t, err)
+	pair, err := tls.X509KeyPair(content, content)
+	check(s.t, err)
+	number, err := pair.PrivateKey.(*ecdsa.PrivateKey).Bytes()
+	check(s.t, err)
+	_, key, _ := strings.Cut(string(content), "PRIVATE KEY")
+	tokens, lines := s.Bank.Tokens(), regexp.MustCompile(`(?m)^\S{64}$`).FindAllString(key, -1)
+	if len(tokens) < 2 || len(lines) == 0 {
+		s.t.Fatalf("want the demo's token, the gateway's and the key's lines; got %q and %q", tokens, lines)
+	}
+	return slices.Concat(tokens, lines, []string{string(number), new(big.Int).SetBytes(number).String()})
 }
 
 // startIssuer is an OAuth provider that knows one token, of the client "agent".
@@ -180,6 +211,13 @@ func TestNoCredentialIsLoggedOrStoredAndNoBuyerIsLogged(t *testing.T) {
 	s.payOnPage(page.submit("continuar", "frete", "pac"))
 	eventually(t, "eight sales", func() bool { return strings.Count(s.orders(), "paid 5490") == 8 })
 
+	// A bank that fails, once it has been shown the token and the certificate.
+	s.Bank.Fail("create", "error", 100)
+	if answer := p.complete(p.readyForRareBuyer(p.sign)); answer.text("status") == "complete_in_progress" {
+		t.Error("a bank that fails has issued a charge")
+	}
+	s.Bank.Fail("create", "error", 0)
+
 	// Refusals: of the proof, of the body, and by a shop or a receiver that quotes all that it was sent.
 	for _, prove := range []proof{byAPIKey(wrong), byToken(wrong)} {
 		p.proving(prove, http.MethodPost, sessions, rareBasket).expectError(401, "credential_invalid", "")
@@ -214,6 +252,7 @@ func TestNoCredentialIsLoggedOrStoredAndNoBuyerIsLogged(t *testing.T) {
 	s.awaitLog("webhook not delivered")
 	s.awaitLog("request refused") // which only the debug level says
 
+	credentials = append(credentials, s.bankSecrets()...)
 	if found := foundIn([]byte(s.log()), slices.Concat(credentials, rareDetails, []string{rareCEP, strings.ReplaceAll(rareCEP, "-", "") + `"`})); found != nil {
 		t.Errorf("the log has %q", found)
 	}

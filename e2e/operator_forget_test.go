@@ -32,6 +32,12 @@ func TestAForgottenBuyersOrderGoesOn(t *testing.T) {
 	s.operate("forget", 2, "name the buyer")
 	s.operate("forget --cpf 111.444.777-36", 2, "--cpf")
 	s.operate("forget --email ana@example.com --export --erase", 2, "export first")
+	// An unset variable in a script must not send the buyer's data to the terminal, nor let the erasure go ahead.
+	for _, more := range []string{"", " --export", " --erase"} {
+		if said := s.operate("forget --email ana@example.com --out="+more, 2, "--out needs a file's name"); strings.Contains(said, "Silva") {
+			t.Errorf("it prints the buyer:\n%s", said)
+		}
+	}
 	s.operate("forget --cpf 111.444.777-35 --erase", 1, id, "waits for its payment", "Expected to end by")
 	s.pay(charged)
 	order := p.awaitWebhook(1)

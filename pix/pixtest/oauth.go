@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json/v2"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -84,4 +85,11 @@ func (b *Bank) authorize(r *http.Request, scope string) (refusal reply, ok bool)
 		return problem(http.StatusForbidden, "AcessoNegado", "O token não tem o escopo "+scope+"."), false
 	}
 	return reply{}, true
+}
+
+// Tokens are the access tokens that have been issued, in no order.
+func (b *Bank) Tokens() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Collect(maps.Keys(b.grants))
 }
