@@ -137,7 +137,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request, next caddyht
 	return withoutLoggingKeys(w, r, h.shop.Logger, func(w http.ResponseWriter) error {
 		return h.app.serve(w, r, func(shops *gateway.Shops) error {
 			if g, err := shops.Gateway(r.Context(), h.ID); err == nil {
-				g.Serve(w, r, path, asSent(r))
+				g.Serve(w, r, path, asSent(r), clientAddress(r))
 			} else {
 				gateway.Unavailable(w, path) // the node has logged why
 			}
@@ -161,6 +161,12 @@ func asSent(r *http.Request) *http.Request {
 		return &http.Request{Method: original.Method, URL: original.URL}
 	}
 	return r
+}
+
+// clientAddress is the peer's, or the one that a peer among Caddy's trusted_proxies has named.
+func clientAddress(r *http.Request) string {
+	address, _ := caddyhttp.GetVar(r.Context(), caddyhttp.ClientIPVarKey).(string)
+	return address
 }
 
 var (

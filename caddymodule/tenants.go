@@ -183,7 +183,7 @@ func (t *Tenants) ServeHTTP(w http.ResponseWriter, r *http.Request, next caddyht
 		}
 		return withoutLoggingKeys(w, r, t.logger, func(w http.ResponseWriter) error {
 			if err == nil {
-				g.Serve(w, r, path, asSent(r))
+				g.Serve(w, r, path, asSent(r), clientAddress(r))
 			} else {
 				gateway.Unavailable(w, path) // the node has logged why
 			}

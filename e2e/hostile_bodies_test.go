@@ -6,11 +6,15 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json/v2"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,6 +54,14 @@ func (p *platform) doors() (agents, others []door) {
 			return request
 		}
 	}
+	shopSecret := regexp.MustCompile(`token \S+\s+webhook_secret (\S+)`).FindStringSubmatch(s.caddyfile())[1]
+	hook := func(path, header string, sign func(body string) string) func(string) *http.Request {
+		return func(body string) *http.Request {
+			request := plain(s.URLs.Gateway + path)(body)
+			request.Header.Set(header, sign(body))
+			return request
+		}
+	}
 	agents = []door{
 		{"REST", basket, func(body string) *http.Request { return p.signed(http.MethodPost, sessions, body, newKey()) }},
 		{"MCP", p.mcpToolCall(1, "create_checkout", object{"checkout": basket}, ""), func(body string) *http.Request { return p.sign(p.mcpUnsigned(body)) }},
@@ -68,15 +80,29 @@ func (p *platform) doors() (agents, others []door) {
 		{"pix", slotted, plain(s.URLs.Gateway + protocol.PixHookPath)},
 		{"card", slotted, plain(s.URLs.Gateway + protocol.CardHookPath)},
 		{"shop", slotted, plain(s.URLs.Gateway + protocol.ShopHookPath)},
+		{"card, signed", slotted, hook(protocol.CardHookPath, "Stripe-Signature", func(body string) string {
+			now := fmt.Sprint(time.Now().Unix())
+			return "t=" + now + ",v1=" + hexHMAC(stripetest.WebhookSecret, now+"."+body)
+		})},
+		{"shop, signed", slotted, hook(protocol.ShopHookPath, "X-Assinatura", func(body string) string { return hexHMAC(shopSecret, body) })},
+		{"callback", slotted, plain(s.URLs.Gateway + protocol.CallbackPath + "/1001")},
 	}
 }
 
-// patientWithBodies keeps a busy machine from turning a large body into a slow one.
+func hexHMAC(secret, message string) string {
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write([]byte(message))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// patientWithBodies keeps a busy machine from turning a large body into a slow one. It
+// outlasts stream, so a refusal that waited for the deadline would never be heard.
 var patientWithBodies = []string{"shop 5s", "shop 5s\nbody 60s"}
 
 func startWithEveryDoor(t *testing.T, edits ...string) (s *site, agents, others []door) {
 	t.Parallel()
 	s = newSite(t, append(edits, stripeCards(stripetest.Start(t).URL)...)...)
+	s.editMapping("\nwebhook:", "\ncallback: {json: {about: $(path)}}\nwebhook:")
 	s.startCapped()
 	agents, others = s.newPlatform().doors()
 	return s, agents, others
@@ -115,7 +141,7 @@ func stream(request *http.Request, framing string, body func(io.Writer)) string 
 		return err.Error()
 	}
 	defer connection.Close()
-	_ = connection.SetDeadline(time.Now().Add(time.Minute))
+	_ = connection.SetDeadline(time.Now().Add(55 * time.Second))
 	var head bytes.Buffer
 	_ = request.Header.Write(&head)
 	fmt.Fprintf(connection, "POST %s HTTP/1.1\r\nHost: %s\r\n%s%s\r\n\r\n", request.URL.Path, request.URL.Host, &head, framing)
@@ -148,8 +174,16 @@ func TestEveryDoorRefusesABodyThatIsTooLarge(t *testing.T) {
 	doors, chunk := append(agents, others...), "40\r\n"+strings.Repeat(" ", 0x40)+"\r\n"
 	s.approvedPlatform().keepsBuyingDuring(func() {
 		expectRefused(t, doors, 4, "Content-Length: 1099511627776", func(io.Writer) {}, tooLarge)
-		expectRefused(t, doors, 3, "Transfer-Encoding: chunked", func(w io.Writer) { pour(w, chunk) }, tooLarge)
+		// The byte past the limit is the last that is ever sent.
+		expectRefused(t, doors, 1, "Transfer-Encoding: chunked", func(w io.Writer) { fmt.Fprintf(w, "%x\r\n%s\r\n", 1<<20+1, bytes.Repeat([]byte(" "), 1<<20+1)) }, tooLarge)
+		expectRefused(t, doors, 2, "Transfer-Encoding: chunked", func(w io.Writer) { pour(w, chunk) }, tooLarge)
 	})
+}
+
+// Left to itself, net/http reads to the end of so short a body before it lets a refusal out.
+func TestARefusalDoesNotWaitForTheRestOfAShortBody(t *testing.T) {
+	_, agents, others := startWithEveryDoor(t, append(patientWithBodies, "limits {", "limits {\nbody_size 10000")...)
+	expectRefused(t, append(agents, others...), 1, "Content-Length: 10001", func(io.Writer) {}, "413 limit of 10000 bytes")
 }
 
 func TestEveryDoorRefusesABodyThatDrips(t *testing.T) {
@@ -157,7 +191,6 @@ func TestEveryDoorRefusesABodyThatDrips(t *testing.T) {
 	doors := append(agents, others...)
 	s.approvedPlatform().keepsBuyingDuring(func() {
 		expectRefused(t, doors, 8, "Content-Length: 10000", drip, "408 within 2s")
-		// net/http would read to the end of so short a body before it let the refusal out.
 		expectRefused(t, doors, 8, "Content-Length: 10001", drip, "413 limit of 10000 bytes")
 	})
 }
@@ -169,26 +202,32 @@ func TestEveryDoorRefusesABodyThatIsDeepWideAmbiguousOrCompressed(t *testing.T) 
 		stale   = "409 A compra mudou"
 		notPSP  = "400 not a notification"
 		notShop = "401 not a notification"
+		// A callback's body is never parsed, and the shop's own webhook is taken even if it names no order.
+		echo = `200 {"about":["1001"]}`
 	)
 	s.approvedPlatform().keepsBuyingDuring(func() {
 		for _, way := range []struct {
 			name, member string
-			// want is for REST, MCP, A2A, ACP, the page, and the Pix, card and shop's webhooks.
+			// want is for REST, MCP, A2A, ACP, the page, the Pix, card and shop's webhooks, the last two signed, and the callback.
 			want []string
 		}{
-			{"nothing wrong", slot, []string{"201 ready_for", "200 ready_for", "200 ready_for", "201 ready_for", stale, "200", notPSP, notShop}},
+			{"nothing wrong", slot, []string{"201 ready_for", "200 ready_for", "200 ready_for", "201 ready_for", stale, "200", notPSP, notShop, "200", "200", echo}},
 			{"deep", `"x":` + strings.Repeat("[", 400_000) + strings.Repeat("]", 400_000),
-				[]string{"400 64 levels", "400 64 levels", "400 64 levels", "400 64 levels", stale, notPSP, notPSP, notShop}},
+				[]string{"400 64 levels", "400 64 levels", "400 64 levels", "400 64 levels", stale, notPSP, notPSP, notShop, notPSP, "200", echo}},
 			{"wide", `"x":[` + strings.Repeat(`{"":0},`, 140_000) + "0]",
-				[]string{"400 values", "400 values", "400 values", "400 values", stale, "200", notPSP, notShop}},
-			{"a name twice", `"x":1,"\u0078":2`, []string{"400 duplicate", "400 duplicate", "200 duplicate", "400 duplicate", stale, notPSP, notPSP, notShop}},
+				[]string{"400 values", "400 values", "400 values", "400 values", stale, "200", notPSP, notShop, "200", "200", echo}},
+			{"a name twice", `"x":1,"\u0078":2`, []string{"400 duplicate", "400 duplicate", "200 duplicate", "400 duplicate", stale, notPSP, notPSP, notShop, notPSP, "200", echo}},
+			{"deep XML", "", []string{"400 JSON", "400 JSON", "200 not valid JSON", "400 JSON", stale, notPSP, notPSP, notShop, notPSP, "200", echo}},
 			// To the page these bytes are a form that is either unreadable or stale.
-			{"compressed", "", []string{"415 compressed", "415 compressed", "415 compressed", "415 compressed", "40", notPSP, notPSP, notShop}},
+			{"compressed", "", []string{"415 compressed", "415 compressed", "415 compressed", "415 compressed", "40", notPSP, notPSP, notShop, notPSP, "200", echo}},
 		} {
 			for i, d := range append(agents, others...) {
 				together(2, func(int) {
 					request := d.request(d.with(t, way.member))
-					if way.name == "compressed" {
+					switch way.name {
+					case "deep XML":
+						request = d.request(strings.Repeat("<a>", 140_000) + strings.Repeat("</a>", 140_000))
+					case "compressed":
 						request = d.request(string(gzipBomb()))
 						request.Header.Set("Content-Encoding", "gzip")
 					}
@@ -225,36 +264,76 @@ func TestBodiesAndProfilesFullOfFaultsCannotFillTheMemory(t *testing.T) {
 	})
 }
 
+const places = 32
+
+// behindAProxy has Caddy take the test for a proxy, which names each client in a header.
+var behindAProxy = []string{"persist_config off", "persist_config off\nservers {\ntrusted_proxies static 127.0.0.1\ntrusted_proxies_strict\n}"}
+
+func eachItsOwn(sender int) string { return fmt.Sprintf("2001:db8:%x::1", sender) }
+
+// holdBack has each sender write so much of a body of 1 MiB, and does something once
+// all but some have been refused. Only then do those end their bodies, which must be taken.
+func holdBack(t *testing.T, doors []door, senders, written, admitted int, address func(sender int) string, meanwhile func()) {
+	var (
+		refused atomic.Int32
+		holders sync.WaitGroup
+	)
+	body := bytes.Repeat([]byte(" "), 1<<20)
+	held, release := context.WithCancel(t.Context())
+	defer holders.Wait()
+	defer release()
+	for i := range senders {
+		holders.Go(func() {
+			request, rest := doors[i%len(doors)].request("{}"), body[written:]
+			request.Header.Set("X-Forwarded-For", address(i))
+			got := stream(request, "Content-Length: 1048576", func(w io.Writer) {
+				_, _ = w.Write(body[:written])
+				<-held.Done()
+				_, _ = w.Write(rest)
+			})
+			if held.Err() == nil {
+				expectHeard(t, "a body held back", got, "503 large bodies")
+				refused.Add(1)
+			} else if strings.HasPrefix(got, "503") {
+				t.Errorf("more than %d were refused", senders-admitted)
+			}
+		})
+	}
+	eventually(t, "all to be refused that have no place", func() bool { return int(refused.Load()) == senders-admitted })
+	meanwhile()
+}
+
+func sendLarge(t *testing.T, d door, address string) string {
+	request := d.request(d.with(t, slot+strings.Repeat(" ", 1<<19)))
+	request.Header.Set("X-Forwarded-For", address)
+	return knock(request)
+}
+
 func TestBodiesThatAreHeldBackCannotFillTheMemory(t *testing.T) {
-	const senders, places = memoryCap >> 20, 32
-	s, agents, others := startWithEveryDoor(t, patientWithBodies...)
-	doors, nearlyAll := append(agents, others[1:]...), bytes.Repeat([]byte(" "), 1<<20-1)
+	s, agents, others := startWithEveryDoor(t, slices.Concat(patientWithBodies, behindAProxy)...)
 	known := s.approvedPlatform()
 	known.keepsBuyingDuring(func() {
-		var (
-			refused atomic.Int32
-			holders sync.WaitGroup
-		)
-		held, release := context.WithCancel(t.Context())
-		defer holders.Wait()
-		defer release()
-		for i := range senders {
-			holders.Go(func() {
-				got := stream(doors[i%len(doors)].request("{}"), "Content-Length: 1048576", func(w io.Writer) {
-					_, _ = w.Write(nearlyAll)
-					<-held.Done()
-					_, _ = w.Write([]byte(" "))
-				})
-				if held.Err() == nil {
-					expectHeard(t, "a body held back", got, "503 large bodies")
-					refused.Add(1)
-				}
-			})
-		}
-		eventually(t, "all to be refused that have no place", func() bool { return refused.Load() == senders-places })
-		known.ready()
+		holdBack(t, append(agents, others[1:]...), memoryCap>>20, 1<<20-1, places, eachItsOwn, func() { known.ready() })
 	})
-	expectHeard(t, "a large body afterwards", knock(agents[0].request(agents[0].with(t, slot+string(nearlyAll[:1<<19])))), "201 ready_for")
+	expectHeard(t, "a large body afterwards", sendLarge(t, agents[0], eachItsOwn(0)), "201 ready_for")
+}
+
+func TestOneAddressCannotTakeEveryPlaceForLargeBodies(t *testing.T) {
+	const justLarge = 64<<10 + 1
+	t.Parallel()
+	t.Run("as a trusted proxy names it", func(t *testing.T) {
+		_, agents, _ := startWithEveryDoor(t, slices.Concat(patientWithBodies, behindAProxy)...)
+		// What stands before the proxy's own entry is the client's claim.
+		claiming := func(sender int) string { return eachItsOwn(sender) + ", 192.0.2.1" }
+		holdBack(t, agents, places+8, justLarge, places/2, claiming, func() {
+			expectHeard(t, "one more of the same address", sendLarge(t, agents[0], "192.0.2.1"), "503 large bodies")
+			expectHeard(t, "a large body of another", sendLarge(t, agents[0], "192.0.2.2"), "201 ready_for")
+		})
+	})
+	t.Run("whatever it claims", func(t *testing.T) {
+		_, agents, _ := startWithEveryDoor(t, patientWithBodies...)
+		holdBack(t, agents, places+8, justLarge, places/2, eachItsOwn, func() {})
+	})
 }
 
 func TestTheLongestCheckoutCanBeSentBackWithinTheLimits(t *testing.T) {

@@ -19,10 +19,17 @@ const (
 )
 
 // readBody returns the body, and what to call when the request is over, even after an error.
-func (g *Gateway) readBody(w http.ResponseWriter, r *http.Request) (_ []byte, done func(), _ error) {
+func (g *Gateway) readBody(w http.ResponseWriter, r *http.Request, client string) (_ []byte, done func(), err error) {
 	if done = func() {}; r.ContentLength == 0 {
 		return nil, done, nil
 	}
+	defer func() {
+		// To keep the connection, net/http would wait for more of the body before it let the
+		// refusal out. HTTP/2 does not wait, and there the header would end others' streams.
+		if err != nil && r.ProtoMajor == 1 {
+			w.Header().Set("Connection", "close")
+		}
+	}()
 	// The deadline also bounds net/http's reading of a body that is refused. Where the
 	// connection cannot have one, the server's own timeouts hold.
 	controller, limit := http.NewResponseController(w), int64(g.engine.Config.Limits.BodySize)
@@ -33,13 +40,14 @@ func (g *Gateway) readBody(w http.ResponseWriter, r *http.Request) (_ []byte, do
 	source := http.MaxBytesReader(w, r.Body, limit)
 	body, err := io.ReadAll(io.LimitReader(source, largeBody+1))
 	if err == nil && len(body) > largeBody {
-		if !g.largeBodies.TryAcquire(1) {
+		release, taken := g.largeBodies.take(client)
+		if !taken {
 			return nil, done, &protocol.Error{
 				Code: protocol.GatewayUnavailable, RetryAfter: 5 * time.Second,
 				Content: "Too many large bodies are arriving at once. Send the same request again, with the same idempotency key.",
 			}
 		}
-		done = func() { g.largeBodies.Release(1) }
+		done = release
 		body, err = io.ReadAll(io.MultiReader(bytes.NewReader(body), source))
 	}
 	if err != nil {

@@ -10,8 +10,6 @@ import (
 	"net/http"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/caddybcp/caddy-bcp/internal/alert"
 	"github.com/caddybcp/caddy-bcp/internal/auth"
 	"github.com/caddybcp/caddy-bcp/internal/catalog"
@@ -46,7 +44,7 @@ type Gateway struct {
 	documents map[string]document
 	endpoints map[string]endpoint
 	// largeBodies is the node's.
-	largeBodies *semaphore.Weighted
+	largeBodies *places
 }
 
 // An endpoint is a transport with one path.

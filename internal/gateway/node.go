@@ -10,8 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/caddybcp/caddy-bcp/internal/catalog"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
@@ -26,7 +24,7 @@ type Node struct {
 	products  *catalog.Cache
 	logger    *slog.Logger
 	// largeBodies has a place for each that is being read or served.
-	largeBodies *semaphore.Weighted
+	largeBodies *places
 
 	// outage is why the last look at the database failed, or nil.
 	outage atomic.Pointer[error]
@@ -50,7 +48,7 @@ const followEvery = time.Second
 // OpenNode opens the database or, if its server is down, goes on trying: the storefronts
 // must not wait for it. Jobs start with the first Attach.
 func OpenNode(ctx context.Context, database string, logger *slog.Logger) (_ *Node, err error) {
-	n := &Node{database: database, logger: logger, largeBodies: semaphore.NewWeighted(mostLargeBodies)}
+	n := &Node{database: database, logger: logger, largeBodies: newPlaces(mostLargeBodies)}
 	if n.products, err = catalog.NewCache(); err != nil {
 		return nil, err
 	}

@@ -17,14 +17,14 @@ import (
 
 // Serve answers a request for a path that the gateway owns. The original is the
 // request before any rewrite, which is what its signature covers; only its
-// method and URL are read.
-func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, path string, original *http.Request) {
+// method and URL are read. The client is the IP address of whoever sent it.
+func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, path string, original *http.Request, client string) {
 	r = trail.Begin(w, r)
 	if published, found := g.documents[path]; found {
 		g.serveDocument(w, r, published)
 		return
 	}
-	body, done, err := g.readBody(w, r)
+	body, done, err := g.readBody(w, r, client)
 	defer done()
 	if pages.Owns(path) {
 		g.pages.Serve(w, r, path, body, err)
