@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	_ "github.com/caddybcp/caddy-bcp/internal/testenv/seeded"
 )
 
 func TestLinesOfOneItemShareItInOrder(t *testing.T) {

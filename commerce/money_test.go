@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	_ "github.com/caddybcp/caddy-bcp/internal/testenv/seeded"
 )
 
 func TestParseDecimal(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/catalog"
+	_ "github.com/caddybcp/caddy-bcp/internal/testenv/seeded"
 )
 
 func TestWordsAreFoundAsPeopleTypeThem(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/caddybcp/caddy-bcp/internal/signing"
+	_ "github.com/caddybcp/caddy-bcp/internal/testenv/seeded"
 )
 
 func baseOf(message signing.Message, components string) (string, error) {

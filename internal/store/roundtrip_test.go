@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	_ "github.com/caddybcp/caddy-bcp/internal/testenv/seeded"
 	"github.com/caddybcp/caddy-bcp/internal/testenv/testdb"
 )
 
@@ -126,7 +127,6 @@ func overwrite(c, next *Checkout) {
 	*c = *next
 }
 
-// A failure prints the -rapid.seed that repeats it.
 func TestAnyCheckoutLoadsWhole(t *testing.T) {
 	r, ctx, count := newRig(t), t.Context(), 0
 	if !r.db.shared {

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	_ "github.com/caddybcp/caddy-bcp/internal/testenv/seeded"
 )
 
 // anySale draws terms, which may name an item twice, and a quote that a shop may

@@ -7,6 +7,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/mapping/value"
+	_ "github.com/caddybcp/caddy-bcp/internal/testenv/seeded"
 )
 
 func TestReais(t *testing.T) {
