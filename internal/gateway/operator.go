@@ -102,9 +102,6 @@ func (s *Shops) caughtUp(ctx context.Context) (*store.DB, error) {
 // find returns the one attempt that a name can mean.
 func (o Operator) find(ctx context.Context, name string) (store.Named, error) {
 	found, err := o.engine.Store.AttemptsNamed(ctx, name)
-	if number, marked := strings.CutPrefix(name, "#"); marked && err == nil && len(found) == 0 {
-		found, err = o.engine.Store.AttemptsNamed(ctx, number)
-	}
 	switch {
 	case err != nil:
 		return store.Named{}, err

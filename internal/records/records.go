@@ -56,9 +56,6 @@ func (s Shop) Find(ctx context.Context, name string) (*store.Checkout, error) {
 		}
 	}
 	found, err := s.Store.AttemptsNamed(ctx, name)
-	if number, marked := strings.CutPrefix(name, "#"); marked && err == nil && len(found) == 0 {
-		found, err = s.Store.AttemptsNamed(ctx, number)
-	}
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -71,8 +72,16 @@ var notPlain = regexp.MustCompile(`[^0-9A-Za-z]+`)
 
 // AttemptsNamed finds, oldest first, the attempts that have a name as their reference
 // or as the shop's id or number of their order. The id of a checkout or of its order
-// names its last attempt.
-func (s *Shop) AttemptsNamed(ctx context.Context, name string) (found []Named, err error) {
+// names its last attempt. A number may have the # that back offices show before it.
+func (s *Shop) AttemptsNamed(ctx context.Context, name string) ([]Named, error) {
+	found, err := s.attemptsNamedExactly(ctx, name)
+	if number, marked := strings.CutPrefix(name, "#"); marked && err == nil && len(found) == 0 {
+		return s.attemptsNamedExactly(ctx, number)
+	}
+	return found, err
+}
+
+func (s *Shop) attemptsNamedExactly(ctx context.Context, name string) (found []Named, err error) {
 	if name == "" {
 		return nil, nil
 	}

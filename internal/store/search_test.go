@@ -34,8 +34,10 @@ func TestAnAttemptIsFoundByItsWholeName(t *testing.T) {
 		&Attempt{Reference: "b", Number: 2, Phase: Settled, ShopOrderID: "8", ShopOrderLabel: "9"})
 	r.create("c2", &Attempt{Reference: "c", Phase: Settled, ShopOrderID: "9", ShopOrderLabel: "Web-19"})
 	r.create("c3", &Attempt{Reference: "d", Phase: Void})
+	r.create("c4", &Attempt{Reference: "e", Phase: Settled, ShopOrderID: "10", ShopOrderLabel: "#9"})
 	for name, want := range map[string]string{
 		"a": "a", "7": "a", `Nº "8"\%`: "a", "8": "b", "c1": "b", "9": "b c", "Web-19": "c", "web-19": "", "Web_19": "", "%": "", "": "",
+		"#8": "b", "#9": "e", "#": "",
 	} {
 		found, err := r.AttemptsNamed(t.Context(), name)
 		check(t, err)
