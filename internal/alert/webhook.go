@@ -3,8 +3,6 @@ package alert
 import (
 	"bytes"
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/signing"
 )
 
 // Webhook is where a merchant takes alerts.
@@ -65,10 +64,7 @@ func (w *Webhook) post(ctx context.Context, message Message) error {
 	if err != nil {
 		return errors.New("alerts.webhook_url is malformed")
 	}
-	// Each try is signed afresh, so that a receiver can refuse an old one.
-	now, mac := w.now().Unix(), hmac.New(sha256.New, []byte(w.secret))
-	fmt.Fprintf(mac, "%d.%s", now, body)
-	request.Header.Set("Alert-Signature", fmt.Sprintf("t=%d,v1=%x", now, mac.Sum(nil)))
+	request.Header.Set("Alert-Signature", signing.TimedHMAC(w.secret, w.now(), body))
 	request.Header.Set("Webhook-Id", message.ID)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "caddy-bcp")

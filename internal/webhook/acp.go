@@ -3,8 +3,6 @@ package webhook
 import (
 	"bytes"
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
@@ -15,6 +13,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/signing"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 	"github.com/caddybcp/caddy-bcp/translate/acp"
 )
@@ -66,10 +65,8 @@ func (s *Sender) postToACP(ctx context.Context, owner string, order commerce.Ord
 	if err != nil {
 		return 0, errors.New("the webhook URL is malformed")
 	}
-	// Receivers refuse an old timestamp, so each try is signed afresh.
-	now, mac := s.Now(), hmac.New(sha256.New, []byte(to.secret))
-	fmt.Fprintf(mac, "%d.%s", now.Unix(), body)
-	request.Header.Set("Merchant-Signature", fmt.Sprintf("t=%d,v1=%x", now.Unix(), mac.Sum(nil)))
+	now := s.Now()
+	request.Header.Set("Merchant-Signature", signing.TimedHMAC(to.secret, now, body))
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("API-Version", protocol.ACPVersion)
 	request.Header.Set("Timestamp", now.UTC().Format(time.RFC3339))
