@@ -5,34 +5,24 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
-
-// CertificateNotice is how long before a certificate's end its case opens.
-const CertificateNotice = 30 * 24 * time.Hour
 
 // CertificateEnd is the soonest among providers, any of which may be nil. It is zero if none has one.
 func CertificateEnd(providers ...psp.Provider) (soonest time.Time) {
 	for _, provider := range providers {
 		if holder, holds := provider.(psp.CertificateHolder); holds {
-			soonest = Sooner(soonest, holder.CertificateExpiry())
+			soonest = calendar.Earliest(soonest, holder.CertificateExpiry())
 		}
 	}
 	return soonest
 }
 
-// Sooner takes a zero time for never.
-func Sooner(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
-}
-
 // JudgeCertificate opens or closes a shop's case, given when its certificate ends.
 func JudgeCertificate(ctx context.Context, shop *store.Shop, end time.Time, logger *slog.Logger) error {
-	if end.IsZero() || time.Until(end) > CertificateNotice {
+	if end.IsZero() || time.Until(end) > calendar.CertificateNotice {
 		return shop.ResolveAll(ctx, store.KindCertificateEnding)
 	}
 	a := store.Attention{

@@ -3,9 +3,9 @@ package books
 import (
 	"cmp"
 	"fmt"
-	"sync"
 	"time"
-	_ "time/tzdata" // A container often has no zones of its own.
+
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 )
 
 // Period is from one time up to, and without, another.
@@ -14,18 +14,13 @@ type Period struct {
 	To   time.Time `json:"to"`
 }
 
-var brasilia = sync.OnceValue(func() *time.Location {
-	zone, _ := time.LoadLocation("America/Sao_Paulo") // it is embedded
-	return zone
-})
-
 // LocalTime writes a time as clocks in Brasília show it.
-func LocalTime(t time.Time) string { return t.In(brasilia()).Format(time.DateTime) }
+func LocalTime(t time.Time) string { return t.In(calendar.Brasilia).Format(time.DateTime) }
 
 // ParsePeriod reads two days, which both count, or times. Without a zone they are
 // Brasília's. The defaults are yesterday and today.
 func ParsePeriod(from, to string, now time.Time) (period Period, err error) {
-	now = now.In(brasilia())
+	now = now.In(calendar.Brasilia)
 	if period.From, err = parseBound(cmp.Or(from, now.AddDate(0, 0, -1).Format(time.DateOnly)), 0); err != nil {
 		return Period{}, fmt.Errorf("--from: %w", err)
 	}
@@ -37,12 +32,12 @@ func ParsePeriod(from, to string, now time.Time) (period Period, err error) {
 
 func parseBound(text string, daysLater int) (time.Time, error) {
 	for _, layout := range []string{time.DateOnly, "02/01/2006", "2006-01-02Z07:00"} {
-		if day, err := time.ParseInLocation(layout, text, brasilia()); err == nil {
+		if day, err := time.ParseInLocation(layout, text, calendar.Brasilia); err == nil {
 			return day.AddDate(0, 0, daysLater), nil
 		}
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04"} {
-		if moment, err := time.ParseInLocation(layout, text, brasilia()); err == nil {
+		if moment, err := time.ParseInLocation(layout, text, calendar.Brasilia); err == nil {
 			return moment, nil
 		}
 	}

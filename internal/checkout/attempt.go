@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
@@ -88,7 +89,7 @@ func (r *run) enter(a *store.Attempt, phase store.Phase) {
 	a.Work.DueAt = now
 	switch {
 	case awaitsCard(a):
-		a.Work.DueAt = earliest(a.Deadline, now.Add(cardAwaited))
+		a.Work.DueAt = calendar.Earliest(a.Deadline, now.Add(cardAwaited))
 	case phase == store.Open:
 		a.Work.DueAt = a.Deadline
 	case phase == store.Settled, phase == store.Void:

@@ -91,7 +91,7 @@ func (e *Engine) writeAsBuyer(ctx context.Context, link, stamp string, operation
 		return Visit{}, err
 	}
 	r.ctx, r.caller = context.WithoutCancel(ctx), buyerOf(r.c)
-	if isCart(c.ID) || !hmac.Equal([]byte(stamp), []byte(e.stamp(r.c))) {
+	if store.IsCart(c.ID) || !hmac.Equal([]byte(stamp), []byte(e.stamp(r.c))) {
 		r.abandon()
 		return Visit{}, ErrStale
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/store"
@@ -12,19 +11,14 @@ import (
 
 // A cart is stored, leased and priced as a checkout that can have no attempt. Its
 // id keeps it from the operations of checkouts, and theirs from it.
-const (
-	checkoutPrefix = "chk_"
-	cartPrefix     = store.CartPrefix
-)
-
-func isCart(id string) bool { return strings.HasPrefix(id, cartPrefix) }
+const checkoutPrefix = "chk_"
 
 // CreateCart prices a new cart.
 func (e *Engine) CreateCart(ctx context.Context, request Request, change commerce.Change) (store.Reply, error) {
 	if e.Suspended {
 		return store.Reply{}, ErrSuspended
 	}
-	r := e.create(ctx, request, cartPrefix+e.newName(), e.Config.Lifetimes.Cart.Std())
+	r := e.create(ctx, request, store.CartPrefix+e.newName(), e.Config.Lifetimes.Cart.Std())
 	if err := r.price(r.termsAfter(change)); err != nil {
 		return store.Reply{}, err
 	}
@@ -44,7 +38,7 @@ func (e *Engine) GetCart(ctx context.Context, caller Caller, id string) (commerc
 	if err != nil {
 		return commerce.Checkout{}, err
 	}
-	if !isCart(id) || !caller.owns(cart) {
+	if !store.IsCart(id) || !caller.owns(cart) {
 		return commerce.Checkout{}, store.ErrNotFound
 	}
 	if _, err := e.refreshCart(ctx, cart); err != nil {
@@ -75,7 +69,7 @@ func (e *Engine) CancelCart(ctx context.Context, request Request, id string) (st
 }
 
 func (e *Engine) writeCart(ctx context.Context, request Request, id string, operation func(*run) error) (store.Reply, error) {
-	if !isCart(id) {
+	if !store.IsCart(id) {
 		return store.Reply{}, store.ErrNotFound
 	}
 	return e.write(ctx, request, id, func(r *run) error {

@@ -169,7 +169,7 @@ func (e *Engine) Peek(ctx context.Context, caller Caller, id string) (commerce.C
 
 func (e *Engine) readOwn(ctx context.Context, caller Caller, id string) (*store.Checkout, error) {
 	c, err := e.Store.Checkout(ctx, id)
-	if err == nil && (isCart(id) || !caller.owns(c)) {
+	if err == nil && (store.IsCart(id) || !caller.owns(c)) {
 		return nil, store.ErrNotFound
 	}
 	return c, err

@@ -11,7 +11,7 @@ import (
 // CreateFromCart gives a cart its one open checkout. It holds the cart's lease
 // throughout, so that requests which race get the same checkout.
 func (e *Engine) CreateFromCart(ctx context.Context, request Request, cartID string, change commerce.Change) (store.Reply, error) {
-	if !isCart(cartID) {
+	if !store.IsCart(cartID) {
 		return store.Reply{}, store.ErrNotFound
 	}
 	cart, err := e.leaseOwn(ctx, request.Caller, cartID)

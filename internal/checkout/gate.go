@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
@@ -97,7 +98,7 @@ func (r *run) begin(change commerce.Change, completing bool) (*store.Attempt, er
 		Number:         len(r.c.Attempts) + 1,
 		Amount:         r.c.Quote.Total,
 		StartedAt:      now,
-		Deadline:       earliest(now.Add(r.Config.Lifetimes.Pix.Std()), r.c.ExpiresAt),
+		Deadline:       calendar.Earliest(now.Add(r.Config.Lifetimes.Pix.Std()), r.c.ExpiresAt),
 		CompleteCalled: completing,
 		Test:           r.Sandbox != nil,
 		Approved:       r.caller.Approved,

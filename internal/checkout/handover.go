@@ -72,7 +72,7 @@ func (e *Engine) OpenCart(ctx context.Context, link string) (opened adapters.Han
 	if err != nil {
 		return opened, err
 	}
-	if !isCart(cart.ID) {
+	if !store.IsCart(cart.ID) {
 		return opened, store.ErrNotFound
 	}
 	sale, err := e.refreshCart(ctx, cart)

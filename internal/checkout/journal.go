@@ -30,7 +30,7 @@ func (r *run) note(entry store.Entry) {
 }
 
 func (r *run) noteWrite(event store.Event, operation string, view commerce.Checkout) {
-	if isCart(r.c.ID) {
+	if store.IsCart(r.c.ID) {
 		return
 	}
 	var codes []string
@@ -46,7 +46,7 @@ var emailAddress = regexp.MustCompile(`[\pL\pN._+-]+(@|%40)[\pL\pN-]+(\.[\pL\pN-
 
 func (r *run) noteFailure(failure *CallError) {
 	// A refusal is the buyer's to hear of, and may quote them.
-	if failure.Kind != commerce.Refused && !isCart(r.c.ID) {
+	if failure.Kind != commerce.Refused && !store.IsCart(r.c.ID) {
 		// No other failure should, but its words are partly the shop's.
 		cause := emailAddress.ReplaceAllString(fmt.Sprintf("%.1000s", storable(failure.Error())), masked)
 		r.note(store.Entry{Event: store.CallFailed, Detail: fmt.Sprintf("%.200s", maskOf(r.c.Terms).apply(cause))})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
@@ -19,7 +20,7 @@ func (e *Engine) createCheckout(ctx context.Context, request Request, id string,
 		return store.Reply{}, ErrSuspended
 	}
 	r := e.create(ctx, request, id, e.Config.Lifetimes.Checkout.Std())
-	r.c.Mandate.Intent, r.c.ExpiresAt = change.Intent, earliest(r.c.ExpiresAt, change.Intent.ExpiresAt)
+	r.c.Mandate.Intent, r.c.ExpiresAt = change.Intent, calendar.Earliest(r.c.ExpiresAt, change.Intent.ExpiresAt)
 	if err := r.price(apply(terms, commerce.Change{Extras: commerce.Extras{Customer: request.Caller.Customer}})); err != nil {
 		return store.Reply{}, err
 	}

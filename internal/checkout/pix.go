@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 	"github.com/caddybcp/caddy-bcp/pix"
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
@@ -43,7 +44,7 @@ func (r *run) issuePix(a *store.Attempt) (err error) {
 		return err
 	}
 	a.ChargeState, a.ChargeID, a.Code = store.Exists, charge.ID, charge.Code
-	a.Deadline = earliest(a.Deadline, charge.ExpiresAt)
+	a.Deadline = calendar.Earliest(a.Deadline, charge.ExpiresAt)
 	r.enter(a, store.Open)
 	r.takeIn(a, charge)
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/policy"
+	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
 // price asks the shop for a quote and makes it, with the terms and all that is
@@ -16,7 +17,7 @@ func (r *run) price(terms commerce.Terms) error {
 	granted, discount := r.Policy.Grants(terms.Extras.Claims), r.Config.PixDiscount
 	// A buyer who only fills in a form may be leaving the payment to an agent that has no Pix.
 	mayPayByPix := !r.caller.isBuyer || r.caller.paysByPix || r.c.Agent.CanPayPix
-	if w, takesPix := r.wayNamed(commerce.PixHandlerID); discount == nil || !takesPix || !r.offered(w) || !mayPayByPix || terms.Card.HandlerID != "" || isCart(r.c.ID) {
+	if w, takesPix := r.wayNamed(commerce.PixHandlerID); discount == nil || !takesPix || !r.offered(w) || !mayPayByPix || terms.Card.HandlerID != "" || store.IsCart(r.c.ID) {
 		return r.priceWith(terms, granted)
 	}
 	before := *r.c
@@ -52,7 +53,7 @@ func (r *run) priceWith(terms commerce.Terms, offered []commerce.Grant) error {
 	sale := policy.Sale{Basket: asked, Quote: quote, Platform: r.caller.Identity, Approved: r.caller.Approved}
 	r.c.Grants = r.reviewClaims(&review, offered, sale)
 	review.typed(typed, quote.NeedsShipping)
-	if !isCart(r.c.ID) {
+	if !store.IsCart(r.c.ID) {
 		r.reviewSale(&review, terms, sale, err == nil)
 	}
 	quote.Problems, quote.Taxes = nil, r.Policy.Taxes(quote)

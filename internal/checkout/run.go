@@ -186,10 +186,3 @@ func latest(a, b time.Time) time.Time {
 	}
 	return b
 }
-
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
-}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
@@ -86,9 +87,9 @@ func (e *Engine) pause(wanted, shortest, longest time.Duration) time.Duration {
 func nextDue(c *store.Checkout) time.Time {
 	due := c.HandOver.Poll.DueAt
 	for _, a := range c.Attempts {
-		due = earliest(due, earliest(a.Work.DueAt, earliest(a.ChargePoll.DueAt, a.OrderPoll.DueAt)))
+		due = calendar.Earliest(due, calendar.Earliest(a.Work.DueAt, calendar.Earliest(a.ChargePoll.DueAt, a.OrderPoll.DueAt)))
 		for _, refund := range a.Refunds {
-			due = earliest(due, refund.Schedule.DueAt)
+			due = calendar.Earliest(due, refund.Schedule.DueAt)
 		}
 	}
 	return due

@@ -8,6 +8,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
@@ -76,7 +77,7 @@ func (r *run) scheduleHandOverPoll() {
 	state.Poll.DueAt = now.Add(r.pause(now.Sub(state.At)/4, r.Config.Polling.Order.Std(), time.Hour))
 	// An order that is paid in the last pause would otherwise never be found.
 	if last := r.c.ExpiresAt.Add(-time.Minute); last.After(now) {
-		state.Poll.DueAt = earliest(state.Poll.DueAt, last)
+		state.Poll.DueAt = calendar.Earliest(state.Poll.DueAt, last)
 	}
 }
 

@@ -30,11 +30,11 @@ func isOver(c *store.Checkout, now time.Time) bool {
 func (e *Engine) view(c *store.Checkout, remarks ...commerce.Problem) (commerce.Checkout, error) {
 	view := commerce.Checkout{ID: c.ID, Terms: c.Terms, Quote: c.Quote, ExpiresAt: c.ExpiresAt, Order: c.PlacedOrder(), Problems: remarks}
 	view.Grants, view.HiddenHandlers, view.Mandate = c.Grants, c.HiddenHandlers, c.Mandate
-	if !isCart(c.ID) || e.Shop.CartOpener != nil {
+	if !store.IsCart(c.ID) || e.Shop.CartOpener != nil {
 		view.Link = c.Link
 	}
 	// The page shows its host the id, and an anonymous checkout's id is its key.
-	view.Embeddable = c.Owner != "" && c.Link != "" && !isCart(c.ID)
+	view.Embeddable = c.Owner != "" && c.Link != "" && !store.IsCart(c.ID)
 	a, now := unfinished(c), e.Now()
 	add := func(problems ...commerce.Problem) { view.Problems = slices.Concat(view.Problems, problems) }
 	for _, attempt := range c.Attempts {
@@ -90,7 +90,7 @@ func (e *Engine) view(c *store.Checkout, remarks ...commerce.Problem) (commerce.
 	default:
 		view.Status = commerce.Ready
 	}
-	if _, takesPix := e.wayNamed(commerce.PixHandlerID); takesPix && view.Status == commerce.Ready && !c.Agent.CanPayPix && !isCart(c.ID) {
+	if _, takesPix := e.wayNamed(commerce.PixHandlerID); takesPix && view.Status == commerce.Ready && !c.Agent.CanPayPix && !store.IsCart(c.ID) {
 		view.BuyerMayPix = !c.Mandate.Required && !slices.Contains(e.reviewedForBuyer(c).HiddenHandlers, commerce.PixHandlerID)
 	}
 	if !waiting || a.Phase != store.Open || isCard(a) {

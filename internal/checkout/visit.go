@@ -71,7 +71,7 @@ func (e *Engine) Visit(ctx context.Context, link string) (Visit, error) {
 	if err != nil {
 		return Visit{}, err
 	}
-	if isCart(c.ID) {
+	if store.IsCart(c.ID) {
 		return Visit{Stage: Cart}, nil
 	}
 	return e.visit(c)

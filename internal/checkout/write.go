@@ -19,7 +19,7 @@ func (e *Engine) create(ctx context.Context, request Request, id string, lifetim
 		Link:      e.newName(),
 		Platform:  request.Caller.Platform,
 		Agent:     request.Caller.agent(),
-		Mandate:   commerce.Mandate{Required: request.Caller.UsesMandates && !isCart(id)},
+		Mandate:   commerce.Mandate{Required: request.Caller.UsesMandates && !store.IsCart(id)},
 		LastWrite: request.Claim.Request(),
 		CreatedAt: now,
 		ExpiresAt: now.Add(lifetime),
@@ -54,7 +54,7 @@ func (e *Engine) leaseOwn(ctx context.Context, caller Caller, id string) (*run, 
 }
 
 func (e *Engine) writeCheckout(ctx context.Context, request Request, id string, operation func(*run) error) (store.Reply, error) {
-	if isCart(id) {
+	if store.IsCart(id) {
 		return store.Reply{}, store.ErrNotFound
 	}
 	return e.write(ctx, request, id, operation)
@@ -81,7 +81,7 @@ func (e *Engine) write(ctx context.Context, request Request, id string, operatio
 	// Every try of a webhook has the shape that was agreed for the sale.
 	if r.c.Order == nil {
 		r.c.Platform, r.c.Agent = request.Caller.Platform, request.Caller.agent()
-		r.c.Mandate.Required = r.c.Mandate.Required || (request.Caller.UsesMandates && !isCart(id))
+		r.c.Mandate.Required = r.c.Mandate.Required || (request.Caller.UsesMandates && !store.IsCart(id))
 	}
 	if err := r.perform(operation); err != nil {
 		if finishErr := r.finish(nil); finishErr != nil {

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
 
@@ -119,9 +120,9 @@ func (c *Console) read(ctx context.Context, shop Shop, days int) (page, error) {
 
 // scopeOf has whole days of Brasília, of which today is the last.
 func scopeOf(now time.Time, days int) store.OverviewScope {
-	year, month, day := now.In(brasilia).Date()
+	year, month, day := now.In(calendar.Brasilia).Date()
 	return store.OverviewScope{
-		From: time.Date(year, month, day-days+1, 0, 0, 0, 0, brasilia), Days: days,
+		From: time.Date(year, month, day-days+1, 0, 0, 0, 0, calendar.Brasilia), Days: days,
 		MostCheckouts: 20_000, MostSales: 50_000, MostCases: 1000, ListedOrders: 15, ListedCases: 5,
 	}
 }

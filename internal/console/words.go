@@ -9,21 +9,19 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 )
-
-// Brazil has had no summer time since 2019.
-var brasilia = time.FixedZone("Brasília", -3*60*60)
 
 var weekdays = [...]string{"dom", "seg", "ter", "qua", "qui", "sex", "sáb"}
 
-func dayOf(t time.Time) string { return t.In(brasilia).Format("02/01") }
+func dayOf(t time.Time) string { return t.In(calendar.Brasilia).Format("02/01") }
 
 // moment has the year only if that is not the present one. It is empty for the zero time.
 func moment(t, now time.Time) string {
-	switch t = t.In(brasilia); {
+	switch t = t.In(calendar.Brasilia); {
 	case t.IsZero():
 		return ""
-	case t.Year() == now.In(brasilia).Year():
+	case t.Year() == now.In(calendar.Brasilia).Year():
 		return t.Format("02/01 às 15:04")
 	}
 	return t.Format("02/01/2006 às 15:04")

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
 
@@ -18,9 +19,6 @@ type PSP struct {
 	// WebhookURL is where the gateway takes its notifications.
 	WebhookURL string
 }
-
-// renewalNotice leaves time for a bank to issue a certificate.
-const renewalNotice = 30 * 24 * time.Hour
 
 type pspExam struct {
 	*Exam
@@ -135,7 +133,7 @@ func (p pspExam) checkCertificate(_ context.Context, topic Topic) Finding {
 		return topic.Skip("it uses no client certificate")
 	case left <= 0:
 		return topic.Fail(cure, "it expired on %s", day(end))
-	case left < renewalNotice:
+	case left < calendar.CertificateNotice:
 		return topic.Warn(cure, "it expires in %s, on %s", roughly(left), day(end))
 	}
 	return topic.OK("it is valid until %s", day(end))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/internal/alert"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 	"github.com/caddybcp/caddy-bcp/internal/tenant"
 	"github.com/caddybcp/caddy-bcp/psp"
@@ -78,7 +79,7 @@ func (w *certificateWatch) judge(ctx context.Context, db *store.DB) error {
 			return err
 		}
 	}
-	ending, err := db.CertificatesEnding(ctx, time.Now().Add(alert.CertificateNotice), w.inherited)
+	ending, err := db.CertificatesEnding(ctx, time.Now().Add(calendar.CertificateNotice), w.inherited)
 	for i := 0; i < len(ending) && err == nil; i++ {
 		err = alert.JudgeCertificate(ctx, db.Shop(ending[i].ShopID), ending[i].ExpiresAt, w.node.logger)
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/caddybcp/caddy-bcp/internal/alert"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/metrics"
 	"github.com/caddybcp/caddy-bcp/internal/store"
 )
@@ -20,7 +20,7 @@ func (s *Shops) Gauges(ctx context.Context) (store.Gauges, error) {
 	}
 	gauges, err := db.Gauges(ctx)
 	for _, holder := range s.sites {
-		gauges.CertificateEnd = alert.Sooner(gauges.CertificateEnd, holder.site.certificateEnd())
+		gauges.CertificateEnd = calendar.Earliest(gauges.CertificateEnd, holder.site.certificateEnd())
 	}
 	return gauges, err
 }

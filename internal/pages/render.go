@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/inert"
 
 	"github.com/caddybcp/caddy-bcp/config"
@@ -131,8 +132,5 @@ func webAddress(text string) string {
 	return address.String()
 }
 
-// Brazil has had no summer time since 2019.
-var brasilia = time.FixedZone("Brasília", -3*60*60)
-
-func clockOf(t time.Time) string { return t.In(brasilia).Format("15:04") }
-func dateOf(t time.Time) string  { return t.In(brasilia).Format("02/01/2006") }
+func clockOf(t time.Time) string { return t.In(calendar.Brasilia).Format("15:04") }
+func dateOf(t time.Time) string  { return t.In(calendar.Brasilia).Format("02/01/2006") }

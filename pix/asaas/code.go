@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
 )
@@ -39,7 +40,7 @@ func (c *Client) code(ctx context.Context, id string) (code, error) {
 		return code{}, answer.Untrusted(err)
 	}
 	// An unreadable date is the safe "never": the charge then has to be deleted.
-	expiresAt, _ := time.ParseInLocation(time.DateTime, reply.Expiration, rest.Brasilia)
+	expiresAt, _ := time.ParseInLocation(time.DateTime, reply.Expiration, calendar.Brasilia)
 	fresh := code{reply.Payload, expiresAt}
 	c.codes.put(id, fresh)
 	return fresh, nil

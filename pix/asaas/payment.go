@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
@@ -70,7 +71,7 @@ func (p payment) check() error {
 // money dates the payment at the start of its day, which is all that Asaas tells.
 func (p payment) money() psp.Payment {
 	money := psp.Payment{ID: p.ID, Amount: commerce.Money(p.Value)}
-	money.PaidAt, _ = time.ParseInLocation(time.DateOnly, p.PaidOn, rest.Brasilia)
+	money.PaidAt, _ = time.ParseInLocation(time.DateOnly, p.PaidOn, calendar.Brasilia)
 	for _, refund := range p.Refunds {
 		if refund.Status != refundCancelled {
 			money.Returned += commerce.Money(refund.Value)
@@ -130,4 +131,4 @@ func (c *Client) Receipts(ctx context.Context, from, to time.Time) (receipts []p
 	return receipts, err
 }
 
-func day(at time.Time) string { return at.In(rest.Brasilia).Format(time.DateOnly) }
+func day(at time.Time) string { return at.In(calendar.Brasilia).Format(time.DateOnly) }

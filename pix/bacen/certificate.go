@@ -16,11 +16,9 @@ import (
 	"software.sslmate.com/src/go-pkcs12"
 
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/textfile"
 )
-
-// renewalNotice is how long before a certificate's end the warnings start.
-const renewalNotice = 30 * 24 * time.Hour
 
 // loadTLS reads the configured files. The leaf is nil without a certificate.
 func loadTLS(cfg Config, h host.Host) (config *tls.Config, leaf *x509.Certificate, err error) {
@@ -203,7 +201,7 @@ func (c *Client) CertificateExpiry() time.Time {
 // warnOfExpiry only logs: refusing to start would take the storefront down too.
 func (c *Client) warnOfExpiry(ctx context.Context) {
 	now := c.host.Now()
-	if c.leaf == nil || c.leaf.NotAfter.Sub(now) > renewalNotice || now.Before(c.nextWarning) {
+	if c.leaf == nil || c.leaf.NotAfter.Sub(now) > calendar.CertificateNotice || now.Before(c.nextWarning) {
 		return
 	}
 	c.nextWarning = now.Add(24 * time.Hour)

@@ -12,8 +12,8 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	api "github.com/caddybcp/caddy-bcp/internal/psp/mercadopago"
-	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/pix"
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
 	"github.com/caddybcp/caddy-bcp/psp"
@@ -55,7 +55,7 @@ func (p *Provider) CreateCharge(ctx context.Context, request pix.ChargeRequest) 
 	}
 	body.MethodID = "pix"
 	lifetime := min(max(request.Lifetime, shortestLifetime), longestLifetime)
-	body.Expiration = p.now().Add(lifetime).In(rest.Brasilia).Format(api.TimeLayout)
+	body.Expiration = p.now().Add(lifetime).In(calendar.Brasilia).Format(api.TimeLayout)
 
 	charge, err := p.Charge(ctx, psp.ChargeKey{Reference: request.Reference})
 	if errors.Is(err, psp.ErrNoCharge) {

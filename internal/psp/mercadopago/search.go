@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/psp/rest"
 	"github.com/caddybcp/caddy-bcp/psp"
 )
@@ -27,7 +28,7 @@ func (c *Client) Receipts(ctx context.Context, from, to time.Time) (receipts []p
 		end := start.Add(min(to.Sub(start), longestRange))
 		found, err := c.search(ctx, url.Values{
 			"range": {"date_approved"}, "sort": {"date_approved"},
-			"begin_date": {start.In(rest.Brasilia).Format(TimeLayout)}, "end_date": {end.In(rest.Brasilia).Format(TimeLayout)},
+			"begin_date": {start.In(calendar.Brasilia).Format(TimeLayout)}, "end_date": {end.In(calendar.Brasilia).Format(TimeLayout)},
 		})
 		if err != nil {
 			return nil, err

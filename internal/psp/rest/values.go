@@ -5,15 +5,11 @@ import (
 	"errors"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/shopspring/decimal"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 )
-
-// Brasilia is the time zone of Brazilian PSPs. It has had no summer time since 2019.
-var Brasilia = time.FixedZone("-03", -3*60*60)
 
 // Reais is an amount that travels as a JSON number in reais. It is never a float.
 type Reais commerce.Money
