@@ -10,6 +10,7 @@ import (
 	"github.com/dunglas/httpsfv"
 
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
+	"github.com/caddybcp/caddy-bcp/internal/signing"
 	"github.com/caddybcp/caddy-bcp/negotiation"
 )
 
@@ -35,7 +36,7 @@ func (a *Authenticator) verifyByAgents(ctx context.Context, message Message, sig
 	var sources []keySource
 	bySource := map[keySource][]signature{}
 	for _, s := range signatures {
-		if _, inProfile := platform.Profile.Key(s.keyID()); inProfile || !s.isBotAuth() || s.keyID() == "" || len(s.input.Items) > maxComponents {
+		if _, inProfile := platform.Profile.Key(s.keyID()); inProfile || !s.isBotAuth() || s.keyID() == "" || len(s.Input.Items) > maxComponents {
 			continue
 		}
 		source, failure := a.sourceOf(message, s)
@@ -72,19 +73,19 @@ func (a *Authenticator) sourceOf(message Message, s signature) (keySource, *prot
 	if failure := a.checkForm(message, s); failure != nil {
 		return keySource{}, failure
 	}
-	created, hasCreated := parameter[int64](s, "created")
-	expires, hasExpires := parameter[int64](s, "expires")
+	created, hasCreated := signing.Parameter[int64](s.Signature, "created")
+	expires, hasExpires := signing.Parameter[int64](s.Signature, "expires")
 	if !hasCreated || !hasExpires || expires-created > int64(maxValidity.Seconds()) {
 		return keySource{}, s.refuse(protocol.SignatureInvalid, "its key is not in the profile, so it needs created and expires, at most 24 hours apart")
 	}
 	var item httpsfv.Item
 	if members, err := httpsfv.UnmarshalDictionary(message.Header.Values("Signature-Agent")); err == nil {
-		member, _ := members.Get(s.label)
+		member, _ := members.Get(s.Label)
 		item, _ = member.(httpsfv.Item)
 	}
 	text, isString := item.Value.(string)
 	if !isString {
-		return keySource{}, s.refuse(protocol.KeyNotFound, `its key is not in the profile, and Signature-Agent has no member %.40s="https://…"`, s.label)
+		return keySource{}, s.refuse(protocol.KeyNotFound, `its key is not in the profile, and Signature-Agent has no member %.40s="https://…"`, s.Label)
 	}
 	format := negotiation.Directory
 	if stated, found := item.Params.Get("type"); found {
@@ -118,5 +119,5 @@ func (a *Authenticator) keysOf(ctx context.Context, source keySource, signatures
 	if failure.Code == protocol.DiscoveryBusy || failure.Code == protocol.ProfileNotTrusted {
 		return keys, failure
 	}
-	return keys, protocol.Errorf(protocol.KeyNotFound, "Signature %.40q: its key is not in the profile, and its Signature-Agent gave no keys. %s", signatures[0].label, failure.Content)
+	return keys, protocol.Errorf(protocol.KeyNotFound, "Signature %.40q: its key is not in the profile, and its Signature-Agent gave no keys. %s", signatures[0].Label, failure.Content)
 }

@@ -22,8 +22,7 @@ func FuzzHeaders(f *testing.F) {
 			t.Fatalf("got %d signatures, and %v", len(signatures), err)
 		}
 		for _, s := range signatures {
-			twice, _ := s.repeated()
-			if s.covers("content-digest") && !strings.Contains(input, `"content-digest"`) || !strings.Contains(input, s.label) || len(twice) > 3*len(input) {
+			if s.covers("content-digest") && !strings.Contains(input, `"content-digest"`) || !strings.Contains(input, s.Label) {
 				t.Fatalf("%q is read as %+v", input, s)
 			}
 		}

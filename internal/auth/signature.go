@@ -26,14 +26,8 @@ const (
 // flag would then let one signature pass for several idempotency keys.
 var dictionaries = []string{"bcp-agent", "ucp-agent", "signature-agent", "content-digest"}
 
-// signature is one member of Signature-Input with its value from Signature.
-type signature struct {
-	label string
-	// input has no items if the member is not a list.
-	input httpsfv.InnerList
-	// value is nil if Signature has none under the label.
-	value []byte
-}
+// signature is one that a request came with.
+type signature struct{ signing.Signature }
 
 func parseSignatures(header http.Header) ([]signature, error) {
 	inputLines, valueLines := header.Values("Signature-Input"), header.Values("Signature")
@@ -46,23 +40,16 @@ func parseSignatures(header http.Header) ([]signature, error) {
 	if size(inputLines)+size(valueLines) > maxHeaderBytes {
 		return nil, protocol.Errorf(protocol.SignatureInvalid, "Signature-Input and Signature are larger than %d KiB.", maxHeaderBytes>>10)
 	}
-	inputs, err := httpsfv.UnmarshalDictionary(inputLines)
+	read, err := signing.ReadSignatures(header)
 	if err != nil {
-		return nil, protocol.Errorf(protocol.SignatureInvalid, "Signature-Input is not a structured dictionary: %v.", err)
+		return nil, protocol.Errorf(protocol.SignatureInvalid, "No signature can be read: %v.", err)
 	}
-	values, err := httpsfv.UnmarshalDictionary(valueLines)
-	if err != nil {
-		return nil, protocol.Errorf(protocol.SignatureInvalid, "Signature is not a structured dictionary: %v.", err)
-	}
-	labels := inputs.Names()
-	if len(labels) == 0 || len(labels) > maxSignatures {
+	if len(read) == 0 || len(read) > maxSignatures {
 		return nil, protocol.Errorf(protocol.SignatureInvalid, "Signature-Input must list between 1 and %d signatures.", maxSignatures)
 	}
-	signatures := make([]signature, len(labels))
-	for i, label := range labels {
-		input, _ := inputs.Get(label)
-		list, _ := input.(httpsfv.InnerList)
-		signatures[i] = signature{label: label, input: list, value: signing.BytesOf(values, label)}
+	signatures := make([]signature, len(read))
+	for i, s := range read {
+		signatures[i] = signature{s}
 	}
 	return signatures, nil
 }
@@ -76,7 +63,7 @@ func size(lines []string) (bytes int) {
 
 // coveredBytes is how much of the headers and of the query has to be parsed to verify the signature.
 func (s signature) coveredBytes(message Message) (bytes int) {
-	for _, item := range s.input.Items {
+	for _, item := range s.Input.Items {
 		name, _ := item.Value.(string)
 		if name == "@query-param" {
 			bytes += len(message.Target.RawQuery)
@@ -86,17 +73,9 @@ func (s signature) coveredBytes(message Message) (bytes int) {
 	return bytes
 }
 
-// parameter reads a signature parameter. One of the wrong type is present,
-// with the zero value.
-func parameter[T any](s signature, name string) (value T, present bool) {
-	raw, present := s.input.Params.Get(name)
-	value, _ = raw.(T)
-	return value, present
-}
-
 // covers reports whether the signature covers the whole of a component.
 func (s signature) covers(name string) bool {
-	return slices.ContainsFunc(s.input.Items, func(item httpsfv.Item) bool {
+	return slices.ContainsFunc(s.Input.Items, func(item httpsfv.Item) bool {
 		return item.Value == name && !slices.ContainsFunc(item.Params.Names(), func(flag string) bool {
 			return flag != "bs" && (flag != "sf" || !slices.Contains(dictionaries, name))
 		})
@@ -105,59 +84,33 @@ func (s signature) covers(name string) bool {
 
 // coversMember reports whether it covers one member of a dictionary header.
 func (s signature) coversMember(name, member string) bool {
-	return slices.ContainsFunc(s.input.Items, func(item httpsfv.Item) bool {
+	return slices.ContainsFunc(s.Input.Items, func(item httpsfv.Item) bool {
 		key, _ := item.Params.Get("key")
 		return item.Value == name && key == member && len(item.Params.Names()) == 1
 	})
 }
 
-// repeated returns a component that is listed twice, which RFC 9421 forbids, in
-// whatever order its parameters come.
-func (s signature) repeated() (string, bool) {
-	seen := map[string]bool{}
-	for _, item := range s.input.Items {
-		component, _ := httpsfv.Marshal(withSortedParameters(item))
-		if seen[component] {
-			return component, true
-		}
-		seen[component] = true
-	}
-	return "", false
-}
-
-func withSortedParameters(item httpsfv.Item) httpsfv.Item {
-	if slices.IsSorted(item.Params.Names()) {
-		return item
-	}
-	sorted := httpsfv.NewItem(item.Value)
-	for _, name := range slices.Sorted(slices.Values(item.Params.Names())) {
-		value, _ := item.Params.Get(name)
-		sorted.Params.Add(name, value)
-	}
-	return sorted
-}
-
 // id is the first half of the value. Anyone can turn an ECDSA signature (r, s)
 // into the equally valid (r, −s), so the second half identifies nothing.
-func (s signature) id() []byte { return s.value[:len(s.value)/2] }
+func (s signature) id() []byte { return s.Value[:len(s.Value)/2] }
 
 // repeatable reports whether a valid signature holds neither time nor chance.
 func (s signature) repeatable(key signing.PublicKey) bool {
-	_, created := s.input.Params.Get("created")
-	_, nonce := s.input.Params.Get("nonce")
+	_, created := s.Input.Params.Get("created")
+	_, nonce := s.Input.Params.Get("nonce")
 	return key.Algorithm == "ed25519" && !created && !nonce
 }
 
 func (s signature) keyID() string {
-	id, _ := parameter[string](s, "keyid")
+	id, _ := signing.Parameter[string](s.Signature, "keyid")
 	return id
 }
 
 func (s signature) isBotAuth() bool {
-	tag, _ := parameter[string](s, "tag")
+	tag, _ := signing.Parameter[string](s.Signature, "tag")
 	return tag == webBotAuthTag
 }
 
 func (s signature) refuse(code protocol.Code, format string, args ...any) *protocol.Error {
-	return protocol.Errorf(code, "Signature %.40q: %s.", s.label, fmt.Sprintf(format, args...))
+	return protocol.Errorf(code, "Signature %.40q: %s.", s.Label, fmt.Sprintf(format, args...))
 }

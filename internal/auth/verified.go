@@ -16,13 +16,13 @@ type Verified struct {
 }
 
 // Value is the signature itself.
-func (v Verified) Value() []byte { return v.signature.value }
+func (v Verified) Value() []byte { return v.signature.Value }
 
 var secretHeaders = []any{"authorization", "proxy-authorization", "x-api-key", "cookie"}
 
 // Base is what was signed, or nothing if a secret is a part of that.
 func (v Verified) Base() string {
-	if slices.ContainsFunc(v.signature.input.Items, func(item httpsfv.Item) bool { return slices.Contains(secretHeaders, item.Value) }) {
+	if slices.ContainsFunc(v.signature.Input.Items, func(item httpsfv.Item) bool { return slices.Contains(secretHeaders, item.Value) }) {
 		return ""
 	}
 	return string(v.base)

@@ -40,10 +40,10 @@ func (a *Authenticator) verifyAll(message Message, signatures []signature, keys 
 
 // verify judges one signature, and returns its base.
 func (a *Authenticator) verify(message Message, s signature, keys keyring, name string) ([]byte, *protocol.Error) {
-	if len(s.input.Items) == 0 || len(s.input.Items) > maxComponents {
+	if len(s.Input.Items) == 0 || len(s.Input.Items) > maxComponents {
 		return nil, s.refuse(protocol.SignatureInvalid, "Signature-Input must give it a list of 1 to %d components", maxComponents)
 	}
-	tag, tagged := parameter[string](s, "tag")
+	tag, tagged := signing.Parameter[string](s.Signature, "tag")
 	if tagged && tag != webBotAuthTag {
 		return nil, s.refuse(protocol.SignatureMissing, "the tag %.40q marks it as meant for something else; sign with no tag", tag)
 	}
@@ -61,27 +61,19 @@ func (a *Authenticator) verify(message Message, s signature, keys keyring, name 
 	if tagged && keyID != key.Thumbprint {
 		return nil, s.refuse(protocol.SignatureInvalid, "with the tag %s, keyid must be the key's RFC 7638 thumbprint, %s", tag, key.Thumbprint)
 	}
-	if alg, stated := parameter[string](s, "alg"); stated && alg != key.Algorithm {
+	if alg, stated := signing.Parameter[string](s.Signature, "alg"); stated && alg != key.Algorithm {
 		return nil, s.refuse(protocol.SignatureInvalid, "alg is %.40q, but the key is for %s", alg, key.Algorithm)
 	}
 	if failure := a.checkForm(message, s); failure != nil {
 		return nil, failure
 	}
-	base, err := a.check(message, s, key)
-	if err != nil {
-		return nil, s.refuse(protocol.SignatureInvalid, "it does not verify for @authority %s and @path %.200s (%.200v); ECDSA values are raw r||s, not DER",
-			a.Origin.Host, message.Target.EscapedPath(), err)
-	}
-	return base, nil
+	return a.check(message, s, key)
 }
 
 // checkForm finds the faults that have nothing to do with the key.
 func (a *Authenticator) checkForm(message Message, s signature) *protocol.Error {
 	if missing := uncovered(message, s); len(missing) > 0 {
 		return s.refuse(protocol.SignatureInvalid, "it must also cover %s", strings.Join(missing, ", "))
-	}
-	if component, twice := s.repeated(); twice {
-		return s.refuse(protocol.SignatureInvalid, "it lists %.100s twice", component)
 	}
 	if s.coveredBytes(message) > maxHeaderBytes {
 		return s.refuse(protocol.SignatureInvalid, "it covers more than %d KiB of headers", maxHeaderBytes>>10)
@@ -106,7 +98,7 @@ func uncovered(message Message, s signature) (missing []string) {
 	need("@query", message.Target.RawQuery != "", false)
 	// With no header, the profile is named in the body, which is covered.
 	need(strings.ToLower(message.Dialect.AgentHeader()), sent(protocol.AgentHeader) || sent(protocol.OldAgentHeader), s.covers("ucp-agent") || s.covers("bcp-agent"))
-	need("signature-agent", sent("Signature-Agent"), s.coversMember("signature-agent", s.label))
+	need("signature-agent", sent("Signature-Agent"), s.coversMember("signature-agent", s.Label))
 	need("idempotency-key", sent("Idempotency-Key"), false)
 	need("content-digest", len(message.Body) > 0, false)
 	need("content-type", len(message.Body) > 0, false)
@@ -116,10 +108,10 @@ func uncovered(message Message, s signature) (missing []string) {
 // untimely tells what is wrong with the signature's times. Both are optional.
 func (a *Authenticator) untimely(s signature) string {
 	now := a.Now()
-	if expires, stated := parameter[int64](s, "expires"); stated && now.Unix() > expires {
+	if expires, stated := signing.Parameter[int64](s.Signature, "expires"); stated && now.Unix() > expires {
 		return "it has expired"
 	}
-	created, stated := parameter[int64](s, "created")
+	created, stated := signing.Parameter[int64](s.Signature, "created")
 	switch {
 	case !stated:
 		return ""
@@ -134,22 +126,27 @@ func (a *Authenticator) untimely(s signature) string {
 // check verifies the signature as one made for the shop's public origin. The
 // Host header is no guide to that: a proxy may have replaced it, and a request
 // signed for another shop would bring its own.
-func (a *Authenticator) check(message Message, s signature, key signing.PublicKey) (base []byte, err error) {
+func (a *Authenticator) check(message Message, s signature, key signing.PublicKey) ([]byte, *protocol.Error) {
 	request := signing.Message{Method: message.Method, Scheme: a.Origin.Scheme, Target: message.Target, Header: message.Header}
 	if s.covers("ucp-agent") && message.Header.Get(protocol.OldAgentHeader) == "" {
 		request.Header = message.Header.Clone()
 		request.Header[http.CanonicalHeaderKey(protocol.OldAgentHeader)] = message.Header.Values(protocol.AgentHeader)
 	}
-	verifyFor := func(authority string) {
-		request.Authority = authority
-		if base, err = request.Base(s.input); err == nil {
-			err = key.Verify(base, s.value)
+	authorities := []string{a.Origin.Host}
+	// Some libraries sign the Host header as it is, with capitals or ":443".
+	if message.Host != a.Origin.Host && protocol.NormalAuthority(a.Origin.Scheme, message.Host) == a.Origin.Host {
+		authorities = append(authorities, message.Host)
+	}
+	var mismatch error
+	for _, request.Authority = range authorities {
+		base, err := request.Base(s.Input)
+		if err != nil {
+			return nil, s.refuse(protocol.SignatureInvalid, "%.200v", err)
+		}
+		if mismatch = key.Verify(base, s.Value); mismatch == nil {
+			return base, nil
 		}
 	}
-	verifyFor(a.Origin.Host)
-	// Some libraries sign the Host header as it is, with capitals or ":443".
-	if err != nil && message.Host != a.Origin.Host && protocol.NormalAuthority(a.Origin.Scheme, message.Host) == a.Origin.Host {
-		verifyFor(message.Host)
-	}
-	return base, err
+	return nil, s.refuse(protocol.SignatureInvalid, "it does not verify for @authority %s and @path %.200s (%.200v); ECDSA values are raw r||s, not DER",
+		a.Origin.Host, message.Target.EscapedPath(), mismatch)
 }

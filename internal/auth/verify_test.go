@@ -88,7 +88,6 @@ func TestWhatIsCoveredCannotBeChanged(t *testing.T) {
 		func(m *auth.Message) { m.Target.RawQuery = "" },
 		func(m *auth.Message) { m.Header.Set(protocol.AgentHeader, `profile="`+r.profileURL+`/other"`) },
 		func(m *auth.Message) { m.Header.Add("Idempotency-Key", "second") },
-		func(m *auth.Message) { m.Header.Del("Idempotency-Key") },
 		func(m *auth.Message) { m.Header.Set("Content-Type", "text/plain") },
 		func(m *auth.Message) {
 			m.Body = []byte("{}")
@@ -99,6 +98,9 @@ func TestWhatIsCoveredCannotBeChanged(t *testing.T) {
 		change(message)
 		r.refuses(message, protocol.SignatureInvalid, "does not verify")
 	}
+	message := r.signed(r.key, signing{})
+	message.Header.Del("Idempotency-Key")
+	r.refuses(message, protocol.SignatureInvalid, `"idempotency-key" is not in the message`)
 }
 
 func TestAComponentCountsOnlyIfAllOfItIsCovered(t *testing.T) {
@@ -122,7 +124,7 @@ func TestAComponentCountsOnlyIfAllOfItIsCovered(t *testing.T) {
 
 func TestAComponentMayNotBeListedTwice(t *testing.T) {
 	r := newRig(t)
-	r.refuses(r.signed(r.key, signing{with: []string{"@path"}}), protocol.SignatureInvalid, `"@path" twice`)
+	r.refuses(r.signed(r.key, signing{with: []string{"@path"}}), protocol.SignatureInvalid, `"@path" is listed twice`)
 	reordered := []string{`bcp-agent;sf;key="profile"`, `bcp-agent;key="profile";sf`}
 	r.refuses(r.signed(r.key, signing{with: reordered}), protocol.SignatureInvalid, "twice")
 	// With other parameters it is another component.

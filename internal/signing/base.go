@@ -1,12 +1,14 @@
 package signing
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,24 +37,34 @@ func ofRequest(r *http.Request) Message {
 // each step and so costs half as much again as the mathematics. Nor can that library show a base,
 // or take a query with a semicolon.
 func (m Message) Base(input httpsfv.InnerList) ([]byte, error) {
-	base := make([]byte, 0, 768)
+	base, listed := make([]byte, 0, 768), make([]byte, 0, 256)
+	covered := make([]selection, 0, 16)
 	for _, component := range input.Items {
-		name, _ := component.Value.(string)
-		value, err := m.component(name, component.Params)
+		s, err := readSelection(component)
+		if err == nil && slices.Contains(covered, s) {
+			err = errors.New("is listed twice")
+		}
+		var value string
+		if err == nil {
+			value, err = m.component(s)
+		}
 		if err == nil && strings.ContainsFunc(value, isUnsignable) {
 			err = errors.New("is not printable ASCII; percent-encode a query, and cover such a header with bs")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the component %.40q %w", name, err)
+			return nil, fmt.Errorf("the component %.40q %w", s.name, err)
 		}
 		identifier, err := httpsfv.Marshal(component)
 		if err != nil {
 			return nil, err
 		}
 		base = append(append(append(append(base, identifier...), ": "...), value...), '\n')
+		covered, listed = append(covered, s), append(append(listed, identifier...), ' ')
 	}
-	parameters, err := httpsfv.Marshal(input)
-	return append(append(base, parametersLine...), parameters...), err
+	// The components have been serialised, and go between this list's parentheses.
+	emptyList, err := httpsfv.Marshal(httpsfv.InnerList{Params: input.Params})
+	base = append(append(base, parametersLine+"("...), bytes.TrimSuffix(listed, []byte(" "))...)
+	return append(base, strings.TrimPrefix(emptyList, "(")...), err
 }
 
 // isUnsignable is true of what a base cannot hold: peers would encode it differently, or
@@ -64,25 +76,27 @@ const parametersLine = `"@signature-params": `
 
 var errAbsent = errors.New("is not in the message")
 
-// selection is what a component's parameters ask for.
+// selection is what a component asks for, in whatever order its parameters come.
 type selection struct {
+	name string
 	// member is the key in a dictionary, or the name in a query.
 	member                        string
 	structured, binary, ofRequest bool
 }
 
-func readSelection(component string, parameters *httpsfv.Params) (s selection, _ error) {
-	for _, name := range parameters.Names() {
-		value, _ := parameters.Get(name)
+func readSelection(component httpsfv.Item) (s selection, _ error) {
+	s.name, _ = component.Value.(string)
+	for _, name := range component.Params.Names() {
+		value, _ := component.Params.Get(name)
 		text, _ := value.(string)
-		switch isField := !strings.HasPrefix(component, "@"); {
+		switch isField := !strings.HasPrefix(s.name, "@"); {
 		case name == "req" && value == true:
 			s.ofRequest = true
 		case name == "sf" && value == true && isField:
 			s.structured = true
 		case name == "bs" && value == true && isField:
 			s.binary = true
-		case text != "" && ((name == "key" && isField) || (name == "name" && component == "@query-param")):
+		case text != "" && ((name == "key" && isField) || (name == "name" && s.name == "@query-param")):
 			s.member = text
 		default:
 			return s, fmt.Errorf("cannot have the parameter %.20q", name)
@@ -94,11 +108,8 @@ func readSelection(component string, parameters *httpsfv.Params) (s selection, _
 	return s, nil
 }
 
-func (m Message) component(name string, parameters *httpsfv.Params) (string, error) {
-	s, err := readSelection(name, parameters)
-	if err != nil {
-		return "", err
-	}
+func (m Message) component(s selection) (string, error) {
+	name := s.name
 	if s.ofRequest {
 		if m.Request == nil {
 			return "", errAbsent

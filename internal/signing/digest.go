@@ -33,7 +33,7 @@ func CheckDigest(header http.Header, body []byte) error {
 	err = errors.New("it has neither sha-256 nor sha-512")
 	for _, name := range stated.Names() {
 		if digest, known := digests[name]; known {
-			if !bytes.Equal(BytesOf(stated, name), digest(body)) {
+			if !bytes.Equal(bytesOf(stated, name), digest(body)) {
 				return fmt.Errorf("its %s is another", name)
 			}
 			err = nil
@@ -42,8 +42,8 @@ func CheckDigest(header http.Header, body []byte) error {
 	return err
 }
 
-// BytesOf returns a dictionary's member, or nil unless that is a byte sequence.
-func BytesOf(dictionary *httpsfv.Dictionary, name string) []byte {
+// bytesOf returns a dictionary's member, or nil unless that is a byte sequence.
+func bytesOf(dictionary *httpsfv.Dictionary, name string) []byte {
 	member, _ := dictionary.Get(name)
 	item, _ := member.(httpsfv.Item)
 	value, _ := item.Value.([]byte)

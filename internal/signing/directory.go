@@ -4,7 +4,6 @@ import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -24,8 +23,8 @@ const (
 // keys signs it, so that nobody can list another's key as their own.
 type Directory struct {
 	response Message
-	// untried has, by keyid, the label of each signature that is well formed.
-	untried map[string]string
+	// untried has, by keyid, each signature that is well formed.
+	untried map[string]Signature
 }
 
 // ReadDirectory checks all but the keys.
@@ -37,16 +36,12 @@ func ReadDirectory(request *http.Request, response *http.Response, body []byte, 
 	}
 	d := &Directory{
 		response: Message{Status: response.StatusCode, Header: response.Header, Request: new(ofRequest(request))},
-		untried:  map[string]string{},
+		untried:  map[string]Signature{},
 	}
-	if inputs, err := httpsfv.UnmarshalDictionary(response.Header.Values("Signature-Input")); err == nil {
-		labels := inputs.Names()
-		for _, label := range labels[:min(len(labels), maxBindings)] {
-			member, _ := inputs.Get(label)
-			if input, isList := member.(httpsfv.InnerList); isList && isBinding(input, now) {
-				keyID, _ := input.Params.Get("keyid")
-				d.untried[fmt.Sprint(keyID)] = label
-			}
+	signatures, _ := ReadSignatures(response.Header) // unreadable ones are as good as none
+	for _, s := range signatures[:min(len(signatures), maxBindings)] {
+		if keyID, _ := Parameter[string](s, "keyid"); isBinding(s, now) {
+			d.untried[keyID] = s
 		}
 	}
 	if len(d.untried) == 0 {
@@ -55,16 +50,13 @@ func ReadDirectory(request *http.Request, response *http.Response, body []byte, 
 	return d, nil
 }
 
-func isBinding(input httpsfv.InnerList, now time.Time) bool {
-	tag, _ := input.Params.Get("tag")
-	at := func(name string) int64 {
-		value, _ := input.Params.Get(name)
-		number, _ := value.(int64)
-		return number
-	}
-	timely := at("created") > 0 && at("created") <= now.Add(bindingSkew).Unix() && at("expires") >= now.Unix()
-	return tag == directoryTag && timely && len(input.Items) <= maxBindingComponents &&
-		slices.ContainsFunc(input.Items, func(item httpsfv.Item) bool {
+func isBinding(s Signature, now time.Time) bool {
+	tag, _ := Parameter[string](s, "tag")
+	created, _ := Parameter[int64](s, "created")
+	expires, _ := Parameter[int64](s, "expires")
+	timely := created > 0 && created <= now.Add(bindingSkew).Unix() && expires >= now.Unix()
+	return tag == directoryTag && timely && len(s.Input.Items) <= maxBindingComponents &&
+		slices.ContainsFunc(s.Input.Items, func(item httpsfv.Item) bool {
 			req, _ := item.Params.Get("req")
 			return item.Value == "@authority" && req == true
 		})
@@ -74,13 +66,13 @@ func isBinding(input httpsfv.InnerList, now time.Time) bool {
 // the response. Its ID is its thumbprint, whatever its kid.
 func (d *Directory) ParseKey(document []byte) (PublicKey, bool) {
 	key, forSignatures := ParsePublicKey(withoutHTTPAlg(document))
-	label, signed := d.untried[key.Thumbprint]
+	signature, signed := d.untried[key.Thumbprint]
 	if !forSignatures || key.Unusable != nil || !signed {
 		return PublicKey{}, false
 	}
 	delete(d.untried, key.Thumbprint)
 	key.ID = key.Thumbprint
-	return key, key.verifyMessage(label, d.response) == nil
+	return key, key.verifySignature(signature, d.response) == nil
 }
 
 // withoutHTTPAlg drops an alg that has RFC 9421's name for the key's algorithm, as

@@ -6,12 +6,9 @@ import (
 	"encoding/json/v2"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"filippo.io/edwards25519"
-
-	"github.com/dunglas/httpsfv"
 	"github.com/lestrrat-go/jwx/v4/jwk"
 )
 
@@ -116,32 +113,4 @@ func (k *PublicKey) load(published publishedKey, document []byte) error {
 	}
 	k.Algorithm, k.JWK, k.raw, k.jose = curve.algorithm, string(document), raw, curve.jose
 	return nil
-}
-
-// VerifyRequest checks the mathematics of one signature, and nothing else.
-func (k PublicKey) VerifyRequest(label string, request *http.Request) error {
-	return k.verifyMessage(label, ofRequest(request))
-}
-
-// VerifyResponse is VerifyRequest for a response.
-func (k PublicKey) VerifyResponse(label string, response *http.Response) error {
-	return k.verifyMessage(label, Message{Status: response.StatusCode, Header: response.Header})
-}
-
-func (k PublicKey) verifyMessage(label string, message Message) error {
-	inputs, inputErr := httpsfv.UnmarshalDictionary(message.Header.Values("Signature-Input"))
-	values, valueErr := httpsfv.UnmarshalDictionary(message.Header.Values("Signature"))
-	if err := errors.Join(inputErr, valueErr); err != nil {
-		return err
-	}
-	member, _ := inputs.Get(label)
-	input, found := member.(httpsfv.InnerList)
-	if !found {
-		return fmt.Errorf("the message has no signature %s", label)
-	}
-	base, err := message.Base(input)
-	if err != nil {
-		return err
-	}
-	return k.Verify(base, BytesOf(values, label))
 }

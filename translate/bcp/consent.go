@@ -1,8 +1,6 @@
 package bcp
 
 import (
-	"encoding/json/v2"
-
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
 	"github.com/caddybcp/caddy-bcp/translate/internal/wire"
@@ -28,22 +26,20 @@ type consentPurpose struct {
 
 // readConsent reads both forms. A purpose that merely repeats the shop's default is
 // no decision of the buyer's.
-func readConsent(body []byte, agreement protocol.Agreement) (consent commerce.Consent, err error) {
+func readConsent(buyer *buyerRequest, agreement protocol.Agreement) (consent commerce.Consent, err error) {
 	if !agreement.Has(protocol.BuyerConsent) {
 		return consent, nil
 	}
-	var request struct {
-		Buyer struct {
-			Consent map[string]any `json:"consent"`
-		} `json:"buyer"`
-	}
-	if err := json.Unmarshal(body, &request); err != nil {
-		return consent, unreadable(err)
+	var stated map[string]any
+	if buyer != nil {
+		if err := readMember(buyer.Consent, &stated); err != nil {
+			return consent, unreadable(err)
+		}
 	}
 	consent.Lasting = agreement.IsNewUCP()
 	for _, purpose := range purposes {
-		granted, decided := request.Buyer.Consent[string(purpose.Purpose)].(bool)
-		if detailed, sent := request.Buyer.Consent[agreement.Dialect.WireName(purpose.name)].(map[string]any); sent {
+		granted, decided := stated[string(purpose.Purpose)].(bool)
+		if detailed, sent := stated[agreement.Dialect.WireName(purpose.name)].(map[string]any); sent {
 			consent.Lasting = true
 			if detail, said := detailed["granted"].(bool); said && detailed["source"] != "business" {
 				// Where the two forms differ, the refusal holds.

@@ -21,16 +21,14 @@ type buyerContext struct {
 	Eligibility []string `json:"eligibility"`
 }
 
-// readExtras reads the members that every write may have.
-func readExtras(body []byte, operation protocol.Operation) (extras commerce.Extras, err error) {
-	var request struct {
-		Context     buyerContext              `json:"context"`
-		Signals     map[string]jsontext.Value `json:"signals"`
-		Attribution map[string]any            `json:"attribution"`
-	}
-	if err := json.Unmarshal(body, &request); err != nil {
-		return extras, unreadable(err)
-	}
+// extrasRequest has the members that every write may have.
+type extrasRequest struct {
+	Context     buyerContext              `json:"context"`
+	Signals     map[string]jsontext.Value `json:"signals"`
+	Attribution map[string]any            `json:"attribution"`
+}
+
+func (request extrasRequest) extras(operation protocol.Operation) (extras commerce.Extras, err error) {
 	if operation != protocol.CompleteCheckout {
 		extras.Claims = request.Context.Eligibility
 	}

@@ -2,7 +2,7 @@ package bcp
 
 import (
 	"cmp"
-	"encoding/json/v2"
+	"encoding/json/jsontext"
 	"slices"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -63,20 +63,18 @@ type methodRequest struct {
 	} `json:"groups"`
 }
 
-func readFulfillment(change *commerce.Change, body []byte, agreement protocol.Agreement, whole bool) error {
+func readFulfillment(change *commerce.Change, member jsontext.Value, agreement protocol.Agreement, whole bool) error {
 	if !agreement.Has(protocol.Fulfillment) {
 		return nil
 	}
 	var request struct {
-		Fulfillment struct {
-			Methods *[]methodRequest `json:"methods"`
-		} `json:"fulfillment"`
+		Methods *[]methodRequest `json:"methods"`
 	}
-	if err := json.Unmarshal(body, &request); err != nil || request.Fulfillment.Methods == nil {
+	if err := readMember(member, &request); err != nil || request.Methods == nil {
 		return err
 	}
 	change.Delivery = &commerce.Delivery{}
-	methods := *request.Fulfillment.Methods
+	methods := *request.Methods
 	if len(methods) == 0 {
 		return nil
 	}

@@ -5,10 +5,7 @@
 package bcp
 
 import (
-	"cmp"
 	"encoding/json/v2"
-	"errors"
-	"slices"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/internal/protocol"
@@ -25,23 +22,25 @@ func ParseChange(operation protocol.Operation, body []byte, agreement protocol.A
 	if err != nil {
 		return commerce.Change{}, err
 	}
-	read := readUpdate
+	var (
+		request updateRequest
+		change  commerce.Change
+	)
 	if operation == protocol.CompleteCheckout {
-		read = readComplete
+		change, err = request.readComplete(body, agreement)
+	} else {
+		change, err = request.readUpdate(body, agreement)
 	}
-	change, err := read(body, agreement)
 	if err != nil {
 		return change, unreadable(err)
 	}
-	if operation == protocol.CreateCheckout && hasCarts {
-		if err := readCartID(&change, body); err != nil {
-			return change, err
-		}
+	if operation == protocol.CreateCheckout && hasCarts && readMember(request.CartID, &change.CartID) != nil {
+		return change, protocol.Errorf(protocol.InvalidRequest, "$.cart_id must be a string.")
 	}
-	if change.Extras, err = readExtras(body, operation); err != nil {
+	if change.Extras, err = request.extras(operation); err != nil {
 		return change, err
 	}
-	if change.Extras.Consent, err = readConsent(body, agreement); err != nil {
+	if change.Extras.Consent, err = readConsent(request.Buyer, agreement); err != nil {
 		return change, err
 	}
 	vendors := vendorRequests(protocol.RequestKind{Operation: operation, Partial: change.Lines == nil || change.CartID != ""}, agreement)
@@ -71,13 +70,14 @@ func ParseAddition(body []byte, limits Limits) (item commerce.Item, extras comme
 		return item, extras, err
 	}
 	var request struct {
+		extrasRequest
 		ID       string  `json:"product_id"`
 		Quantity float64 `json:"quantity"`
 	}
 	if err := json.Unmarshal(body, &request); err != nil {
 		return item, extras, unreadable(err)
 	}
-	extras, err = readExtras(body, protocol.AddToCheckout)
+	extras, err = request.extras(protocol.AddToCheckout)
 	return commerce.Item{ID: request.ID, Quantity: max(int(request.Quantity), 1)}, extras, err
 }
 
@@ -97,109 +97,4 @@ func ReadMandate(body []byte) (string, error) {
 
 func unreadable(cause error) error {
 	return protocol.Errorf(protocol.InvalidRequest, "The body cannot be read: %.300v.", cause)
-}
-
-func readCartID(change *commerce.Change, body []byte) error {
-	var request struct {
-		CartID string `json:"cart_id"`
-	}
-	if err := json.Unmarshal(body, &request); err != nil {
-		return unreadable(err)
-	}
-	change.CartID = request.CartID
-	return nil
-}
-
-// readUpdate reads a body with line_items as the whole checkout, so that what it
-// leaves out is gone. One without them changes only the members that it has.
-func readUpdate(body []byte, agreement protocol.Agreement) (change commerce.Change, err error) {
-	var request struct {
-		Lines *[]struct {
-			ID   string `json:"id"`
-			Item struct {
-				ID string `json:"id"`
-			} `json:"item"`
-			// JSON Schema counts 2.0 as an integer.
-			Quantity float64 `json:"quantity"`
-		} `json:"line_items"`
-		Buyer   *person        `json:"buyer"`
-		Payment paymentRequest `json:"payment"`
-	}
-	if err := json.Unmarshal(body, &request); err != nil {
-		return change, err
-	}
-	whole := request.Lines != nil
-	if whole {
-		lines := make([]commerce.Line, len(*request.Lines))
-		for i, line := range *request.Lines {
-			lines[i] = commerce.Line{ID: line.ID, ItemID: line.Item.ID, Quantity: int(line.Quantity)}
-		}
-		change = commerce.Change{Lines: &lines, Coupons: &[]string{}, Buyer: &commerce.Buyer{}, Delivery: &commerce.Delivery{}}
-	}
-	change.MergeBuyer = !whole
-	if instruments := request.Payment.Instruments; len(instruments) > 1 || slices.ContainsFunc(instruments, instrumentRequest.chosen) {
-		readPayment(&change, request.Payment, agreement)
-	}
-	if change.Card != nil {
-		change.Card.Token = "" // only a complete charges it
-	}
-	return change, errors.Join(
-		readBuyer(&change, request.Buyer, body, agreement),
-		readDiscounts(&change, body, agreement),
-		readFulfillment(&change, body, agreement, whole))
-}
-
-func readComplete(body []byte, agreement protocol.Agreement) (change commerce.Change, err error) {
-	var request struct {
-		Buyer   *person        `json:"buyer"`
-		Payment paymentRequest `json:"payment"`
-	}
-	if err := json.Unmarshal(body, &request); err != nil {
-		return change, err
-	}
-	readPayment(&change, request.Payment, agreement)
-	if !agreement.Has(protocol.FiscalIdentity) {
-		return change, nil
-	}
-	change.MergeBuyer = true
-	return change, readBuyer(&change, request.Buyer, body, agreement)
-}
-
-func readBuyer(change *commerce.Change, sent *person, body []byte, agreement protocol.Agreement) error {
-	if sent == nil {
-		return nil
-	}
-	change.Buyer = &commerce.Buyer{FirstName: sent.FirstName, LastName: sent.LastName, Email: sent.Email, Phone: sent.Phone}
-	if !agreement.Has(protocol.FiscalIdentity) {
-		return nil
-	}
-	var request struct {
-		Buyer struct {
-			TaxpayerID *taxpayerID `json:"taxpayer_id"`
-			// Older pages of the specification call it this.
-			TaxID *taxpayerID `json:"tax_id"`
-		} `json:"buyer"`
-	}
-	err := json.Unmarshal(body, &request)
-	if id := cmp.Or(request.Buyer.TaxpayerID, request.Buyer.TaxID); id != nil {
-		change.Buyer.TaxID, change.Buyer.TaxIDKind = id.Value, commerce.TaxIDKind(id.Kind)
-		if id.Kind == foreignID {
-			change.Buyer.TaxIDKind = commerce.ForeignID
-		}
-	}
-	return err
-}
-
-func readDiscounts(change *commerce.Change, body []byte, agreement protocol.Agreement) error {
-	if !agreement.Has(protocol.Discount) {
-		return nil
-	}
-	var request struct {
-		Discounts struct {
-			Codes *[]string `json:"codes"`
-		} `json:"discounts"`
-	}
-	err := json.Unmarshal(body, &request)
-	change.Coupons = cmp.Or(request.Discounts.Codes, change.Coupons)
-	return err
 }

@@ -21,6 +21,9 @@ func (v Variables) With(name string, value any) Variables {
 	return with(v, name, value)
 }
 
+// WithAll returns a copy that has more variables, which replace any of the same names.
+func (v Variables) WithAll(more map[string]any) Variables { return merged(v, more) }
+
 // Scope is what the expressions at one place of the file may use.
 type Scope struct {
 	variables types.Map
@@ -130,10 +133,15 @@ func (s Scope) Lenient() Scope {
 }
 
 func with[M ~map[string]V, V any](original M, key string, value V) M {
-	extended := make(M, len(original)+1)
-	maps.Copy(extended, original)
-	extended[key] = value
-	return extended
+	return merged(original, M{key: value})
+}
+
+// merged makes the map once, at its full size.
+func merged[M ~map[string]V, V any](first, second M) M {
+	both := make(M, len(first)+len(second))
+	maps.Copy(both, first)
+	maps.Copy(both, second)
+	return both
 }
 
 // inferred is a type that the checker has worked out.

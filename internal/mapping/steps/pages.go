@@ -34,7 +34,7 @@ func (r *run) pages(ctx context.Context, step *step, variables expression.Variab
 		}
 		read, err := r.page(ctx, step, variables, r.at)
 		r.turned, r.following = true, read.following
-		return merged(read.members, map[string]any{"items": read.items}), err
+		return expression.Variables(read.members).With("items", read.items), err
 	}
 	items := []any{}
 	for at := new(bookmark); at != nil; {
@@ -75,7 +75,7 @@ func (r *run) page(ctx context.Context, step *step, variables expression.Variabl
 		}
 		return read, err
 	}
-	variables = merged(variables, read.members)
+	variables = variables.WithAll(read.members)
 	if read.items, err = expression.As(p.items, variables, value.List); err != nil {
 		return read, err
 	}

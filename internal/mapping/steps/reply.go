@@ -3,7 +3,6 @@ package steps
 import (
 	"bytes"
 	"errors"
-	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -107,15 +106,7 @@ func (r *reply) show(variables expression.Variables) {
 		cookies[cookie.Name] = cookie.Value
 	}
 	r.members = map[string]any{"status": r.Status, "headers": value.FromHeader(r.Header), "cookies": cookies, "body": r.body}
-	r.variables = merged(variables, r.members)
-}
-
-// merged makes the map once, at its full size.
-func merged(first, second map[string]any) expression.Variables {
-	both := make(expression.Variables, len(first)+len(second))
-	maps.Copy(both, first)
-	maps.Copy(both, second)
-	return both
+	r.variables = variables.WithAll(r.members)
 }
 
 // member reads down a path of objects, and is nil where the path ends.

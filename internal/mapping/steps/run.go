@@ -52,7 +52,7 @@ func (r *run) all(ctx context.Context, variables expression.Variables, state ada
 	}
 	results := map[string]any{}
 	// The operation's come last, since it may know more of the gateway than all do.
-	r.variables = merged(r.api.settings, variables)
+	r.variables = r.api.settings.WithAll(variables)
 	r.variables["steps"], r.variables["kept"] = results, r.memory.kept
 	for _, step := range r.steps {
 		if results[step.name], err = r.repeat(ctx, step); err != nil {
