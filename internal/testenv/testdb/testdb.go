@@ -15,13 +15,26 @@ import (
 const template = "migrated"
 
 var (
+	// file is the content of a migrated SQLite database. Migrating takes longer than most tests.
+	file func() ([]byte, error)
 	// server is nil in the run on SQLite. It starts for the first test that needs it.
 	server  func() (*postgres.Server, error)
 	started *postgres.Server
 )
 
-// Main is a package's TestMain. migrate gives the database at a URL its tables.
-func Main(m *testing.M, migrate func(url string) error) {
+// Main is a package's TestMain. migrate gives the database at a path or a URL its tables.
+func Main(m *testing.M, migrate func(database string) error) {
+	file = sync.OnceValues(func() ([]byte, error) {
+		dir, err := os.MkdirTemp("", "bcp-template")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(dir)
+		if err := migrate(filepath.Join(dir, template)); err != nil {
+			return nil, err
+		}
+		return os.ReadFile(filepath.Join(dir, template))
+	})
 	status := m.Run()
 	server = sync.OnceValues(func() (_ *postgres.Server, err error) {
 		if started, err = postgres.New(postgres.Hasty...); err != nil {
@@ -51,10 +64,18 @@ func OnPostgres() bool { return server != nil }
 // New is the path or the URL of a database with no rows, which lasts as long as the test.
 func New(t testing.TB) string {
 	t.Helper()
-	if !OnPostgres() {
-		return filepath.Join(t.TempDir(), "bcp.db")
+	if OnPostgres() {
+		return OnlyPostgres(t).CopyDatabase(t, template)
 	}
-	return OnlyPostgres(t).CopyDatabase(t, template)
+	path := filepath.Join(t.TempDir(), "bcp.db")
+	content, err := file()
+	if err == nil {
+		err = os.WriteFile(path, content, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
 }
 
 // OnlySQLite skips a test in the run on PostgreSQL.
