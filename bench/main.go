@@ -26,7 +26,7 @@ type part struct {
 
 var parts = []part{
 	{"requests", measureRequests}, {"payments", measurePayments}, {"postgres", measurePostgres},
-	{"stored", measureStored}, {"tenants", measureTenants}, {"soak", measureSoak},
+	{"stored", measureStored}, {"tenants", measureTenants}, {"idle", measureIdle}, {"soak", measureSoak},
 	// This comes last, since its products swell the shop's home page.
 	{"baskets", measureBaskets},
 }

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
-	"net/http"
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/caddybcp/caddy-bcp/internal/protocol"
 )
 
 // provider runs tenants that all inherit the demo's shop. The first is at the server's URL.
@@ -88,31 +85,5 @@ func measureTenants(l *lab) error {
 	if err != nil {
 		return err
 	}
-	if err := l.compare(homePage("Storefront, bare Caddy", bare), homePage("Storefront of one of many tenants", many.server)); err != nil {
-		return err
-	}
-	return l.wakeTenants(many)
-}
-
-// wakeTenants reads the profiles of idle tenants, which loads each and makes its key.
-func (l *lab) wakeTenants(g gateway) error {
-	woken, once := 0, *l
-	once.requests = min(l.tenants-1, 500)
-	before, err := g.liveHeap()
-	if err != nil {
-		return err
-	}
-	c, err := once.round(work{name: "Waking", server: g.server, check: has(http.StatusOK, `"kid"`), request: func() (*http.Request, error) {
-		request, err := http.NewRequest(http.MethodGet, g.url+protocol.ProfilePath, nil)
-		if woken++; err == nil {
-			request.Host = hostOf(woken)
-		}
-		return request, err
-	}})
-	if err != nil {
-		return err
-	}
-	after, err := g.liveHeap()
-	fmt.Printf("An idle tenant's first request takes %s of CPU, and it then holds %.0f kB of live heap.\n", millis(c.cpu), (float64(after)-float64(before))/float64(woken)/1000)
-	return err
+	return l.compare(homePage("Storefront, bare Caddy", bare), homePage("Storefront of one of many tenants", many.server))
 }

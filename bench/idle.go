@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// unloadedAfter is the ten minutes that a tenant stays, and the minute between two sweeps, with some to spare.
+const unloadedAfter = 11*time.Minute + 15*time.Second
+
+// measureIdle has each tenant make one checkout, and then leaves them all alone.
+func measureIdle(l *lab) error {
+	once := *l
+	once.requests = min(l.tenants-1, 1000)
+	g, _, err := l.provider(1 + once.requests)
+	if err != nil {
+		return err
+	}
+	// What only the first requests of a process set up is no tenant's.
+	if _, err := l.round(l.create("Warming up", g, twoLines)); err != nil {
+		return err
+	}
+	before, err := g.liveHeap()
+	if err != nil {
+		return err
+	}
+	heldByEach := func() (kB float64, _ error) {
+		now, err := g.liveHeap()
+		return (float64(now) - float64(before)) / float64(once.requests) / 1000, err
+	}
+	waking, woken := unsigned(l.create("Waking", g, twoLines)), 0
+	ofFirst := waking.request
+	waking.check, waking.request = has(http.StatusCreated, `"id":"chk_`), func() (*http.Request, error) {
+		request, err := ofFirst()
+		if woken++; err == nil {
+			request.Host = hostOf(woken)
+		}
+		return request, err
+	}
+	c, err := once.round(waking)
+	if err != nil {
+		return err
+	}
+	loaded, err := heldByEach()
+	if err != nil {
+		return err
+	}
+	fmt.Printf("An idle tenant's first create takes %s of CPU, and it then holds %.0f kB of live heap.\n", millis(c.cpu), loaded)
+	select {
+	case <-l.ctx.Done():
+		return l.ctx.Err()
+	case <-time.After(unloadedAfter):
+	}
+	left, err := heldByEach()
+	fmt.Printf("%s later it holds %.1f kB more than before it was ever loaded.\n", unloadedAfter, left)
+	return err
+}
