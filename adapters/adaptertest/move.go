@@ -87,7 +87,7 @@ func (t *trial) checkMoveInterrupted(m move) {
 }
 
 func newRefund() commerce.Refund {
-	return commerce.Refund{ID: "D-" + randomHex(8), Amount: 1, Reason: "Devolução de teste"}
+	return commerce.Refund{ID: "D-" + hosttest.NewID()[:16], Amount: 1, Reason: "Devolução de teste"}
 }
 
 func checkRecordRefund(t *trial) {

@@ -11,7 +11,7 @@ import (
 )
 
 func newNote() adapters.Note {
-	id := randomHex(16)
+	id := hosttest.NewID()
 	return adapters.Note{ID: id, Text: "Aviso de teste: não é preciso fazer nada. [aviso bcp " + id + "]"}
 }
 

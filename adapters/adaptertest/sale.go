@@ -2,13 +2,12 @@ package adaptertest
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"slices"
 	"time"
 
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/internal/hosttest"
 )
 
 // sale is a purchase, as the gateway keeps it between calls.
@@ -18,17 +17,11 @@ type sale struct {
 	closed bool
 }
 
-func randomHex(bytes int) string {
-	random := make([]byte, bytes)
-	rand.Read(random)
-	return hex.EncodeToString(random)
-}
-
 // newSale goes through a checkout for one of each item, up to where it is placed.
 func (t *trial) newSale(ids ...string) *sale {
 	t.Helper()
 	s := &sale{Purchase: adapters.Purchase{
-		Reference: randomHex(16), CheckoutID: "chk_" + randomHex(16), Agent: "https://agent.example/contract-suite",
+		Reference: hosttest.NewID(), CheckoutID: "chk_" + hosttest.NewID(), Agent: "https://agent.example/contract-suite",
 		StartedAt: t.Host.Now(), Basket: commerce.Basket{Buyer: *t.Buyer}, State: &adapters.MemoryState{},
 	}}
 	for _, id := range given(ids...) {

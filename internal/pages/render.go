@@ -10,10 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/internal/calendar"
 	"github.com/caddybcp/caddy-bcp/internal/inert"
-
-	"github.com/caddybcp/caddy-bcp/config"
 )
 
 var (

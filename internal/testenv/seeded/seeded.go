@@ -1,4 +1,4 @@
-// Package seeded, once imported, makes property tests draw the same cases on every run,
+// Package seeded makes the property tests that import it draw the same cases on every run,
 // unless -rapid.seed or RAPID_SEED asks for others.
 package seeded
 
