@@ -41,6 +41,10 @@ linters:
           list-mode: lax
           files: ["${base-path}/internal/textfile/**", "!$test"]
           deny: *upwards
+        bucket-and-calendar:
+          list-mode: lax
+          files: ["${base-path}/internal/bucket/**", "${base-path}/internal/calendar/**", "!$test"]
+          deny: *upwards
         host:
           list-mode: lax
           files: ["${base-path}/host/**", "!$test"]
@@ -88,6 +92,7 @@ linters:
           files: ["${base-path}/psp/**", "${base-path}/internal/psp/**", "${base-path}/pix/**", "${base-path}/card/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/calendar
             - github.com/caddybcp/caddy-bcp/internal/hosttest
             - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/psp
@@ -127,6 +132,7 @@ linters:
           files: ["${base-path}/negotiation/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/bucket
             - github.com/caddybcp/caddy-bcp/config
             - github.com/caddybcp/caddy-bcp/internal/outbound
             - github.com/caddybcp/caddy-bcp/internal/protocol
@@ -175,6 +181,7 @@ linters:
           files: ["${base-path}/internal/checkout/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/calendar
             - github.com/caddybcp/caddy-bcp/adapters$
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/config
@@ -225,6 +232,7 @@ linters:
           files: ["${base-path}/internal/doctor/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/calendar
             - github.com/caddybcp/caddy-bcp/adapters$
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/config
@@ -244,6 +252,7 @@ linters:
           files: ["${base-path}/internal/console/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/calendar
             - github.com/caddybcp/caddy-bcp/internal/inert
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/internal/store
@@ -275,6 +284,8 @@ linters:
           files: ["${base-path}/internal/alert/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/calendar
+            - github.com/caddybcp/caddy-bcp/internal/signing
             - github.com/caddybcp/caddy-bcp/internal/inert
             - github.com/caddybcp/caddy-bcp/adapters$
             - github.com/caddybcp/caddy-bcp/commerce
@@ -289,6 +300,7 @@ linters:
           files: ["${base-path}/internal/books/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/calendar
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/internal/checkout
             - github.com/caddybcp/caddy-bcp/internal/store
@@ -298,6 +310,7 @@ linters:
           files: ["${base-path}/internal/pages/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/calendar
             - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/internal/inert
             - github.com/caddybcp/caddy-bcp/adapters$
@@ -312,6 +325,7 @@ linters:
           files: ["${base-path}/internal/auth/**", "!$test"]
           deny: *upwards
           allow:
+            - github.com/caddybcp/caddy-bcp/internal/bucket
             - github.com/caddybcp/caddy-bcp/internal/textfile
             - github.com/caddybcp/caddy-bcp/commerce
             - github.com/caddybcp/caddy-bcp/config
