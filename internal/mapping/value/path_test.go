@@ -26,3 +26,19 @@ func TestABadArgumentInAPredicateIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestACDATASectionIsPartOfTheTextAroundIt(t *testing.T) {
+	path, err := value.NewPath("/a/text()", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for document, want := range map[string]string{"<a>\n<![CDATA[39,90]]>\n</a>": "39,90", "<a>1<![CDATA[0]]></a>": "10", "<a>um<b/>dois</a>": "um"} {
+		parsed, err := value.FromXML([]byte(document))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := path.Text(parsed); got != want {
+			t.Errorf("%q gives %v, %v", document, got, err)
+		}
+	}
+}

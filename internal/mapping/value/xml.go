@@ -29,12 +29,21 @@ func FromXML(data []byte) (any, error) {
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	document := &xmlquery.Node{Type: xmlquery.DocumentNode}
 	open, depth, nodes := document, 0, 0
+	var text []byte
 	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) && document.FirstChild != nil {
 			return Element{document}, nil
 		} else if err != nil {
 			return nil, errNotXML
+		}
+		// To XPath, a CDATA section and the text around it are one node.
+		switch token.(type) {
+		case xml.StartElement, xml.EndElement:
+			if len(text) > 0 {
+				xmlquery.AddChild(open, &xmlquery.Node{Type: xmlquery.TextNode, Data: string(text)})
+				text, nodes = text[:0], nodes+1
+			}
 		}
 		switch token := token.(type) {
 		case xml.Directive:
@@ -49,8 +58,7 @@ func FromXML(data []byte) (any, error) {
 			open, depth = open.Parent, depth-1
 		case xml.CharData:
 			if open != document {
-				xmlquery.AddChild(open, &xmlquery.Node{Type: xmlquery.TextNode, Data: string(token)})
-				nodes++
+				text = append(text, token...)
 			} else if len(bytes.TrimSpace(token)) > 0 {
 				return nil, errNotXML
 			}
