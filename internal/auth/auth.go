@@ -2,8 +2,10 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -104,8 +106,7 @@ func (a *Authenticator) identify(ctx context.Context, message Message) (caller C
 		return caller, shown, err
 	}
 	if !signed && !shown.proved && !a.Anonymous && !a.Policy.isOpen(message.Operation) {
-		return caller, shown, protocol.Errorf(protocol.SignatureMissing,
-			"The request must be signed (RFC 9421) with a key from the profile's keys[]: send Signature-Input and Signature.")
+		return caller, shown, a.unproved(message)
 	}
 	if len(message.Header.Values("Content-Digest")) > 0 {
 		if err := signing.CheckDigest(message.Header, message.Body); err != nil {
@@ -130,6 +131,16 @@ func (a *Authenticator) identify(ctx context.Context, message Message) (caller C
 		caller.Identity, caller.Approved = address.String(), platform.Approved
 	}
 	return caller, shown, nil
+}
+
+// unproved refuses a request with no credential. RFC 6750 wants a challenge for tokens, where they are taken.
+func (a *Authenticator) unproved(message Message) *protocol.Error {
+	failure := protocol.Errorf(protocol.SignatureMissing,
+		"The request must be signed (RFC 9421) with a key from the profile's keys[]: send Signature-Input and Signature.")
+	if a.Policy.platformTokens != nil {
+		failure.Challenge = fmt.Sprintf("Signature realm=%[1]q, Bearer realm=%[1]q", cmp.Or(message.Dialect, protocol.BCP))
+	}
+	return failure
 }
 
 // findSigner follows BCP's identity resolution algorithm. The profile comes first: a

@@ -51,7 +51,10 @@ func TestABearerTokenProvesTheProfileOfItsClientAlone(t *testing.T) {
 		for _, token := range []string{"", "a b", "é", strings.Repeat("a", 17<<10)} {
 			r.refuses(bearing(token, r.post()), protocol.CredentialInvalid, "malformed")
 		}
-		r.refuses(with(r.post(), "Authorization", "Basic "+i.token(nil)), protocol.SignatureMissing, "must be signed")
+		unproved := r.refuses(with(r.post(), "Authorization", "Basic "+i.token(nil)), protocol.SignatureMissing, "must be signed")
+		if unproved.Challenge != `Signature realm="bcp", Bearer realm="bcp"` {
+			t.Errorf("with no credential, the challenge is %s", unproved.Challenge)
+		}
 		twice := bearing(i.token(nil), r.post())
 		twice.Header.Add("Authorization", "Bearer x")
 		r.refuses(twice, protocol.InvalidRequest, "one bearer token")
