@@ -67,6 +67,7 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 		{"auth: {}", 1, "needs at least one of"},
 		{"auth:\n  - bearer: $(settings.key)", 2, "lacks the key name"},
 		{"auth:\n  oauth2: {token_url: token, client_id: a, client_secret: $(settings.key)}", 2, "token_url is a path"},
+		{"auth:\n  oauth2: {token_url: /t, client_id: a, client_secret: $(settings.key), scopes: [a], params: {scope: b}}", 2, "beside scopes"},
 		{"headers: {Host: other.example}", 1, "sets the header Host itself"},
 		{"errors:\n  - {then: ignore}", 2, "needs status, when or both"},
 		{"errors:\n  - {status: 404, then: refuse}", 2, "lacks the key problem"},

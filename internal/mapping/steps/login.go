@@ -68,6 +68,9 @@ func (api *API) compileOAuth2(node source.Node, scope expression.Scope) opener {
 		config.Scopes = append(config.Scopes, text(entry))
 	}
 	for _, entry := range node.Get("params").Entries() {
+		if entry.Key == "scope" && len(config.Scopes) > 0 {
+			entry.Fail("scope cannot stand in params beside scopes")
+		}
 		config.EndpointParams.Set(entry.Key, text(entry))
 	}
 	if strings.HasPrefix(config.TokenURL, "/") {
