@@ -56,13 +56,14 @@ func TestValues(t *testing.T) {
 		`[state_name(state_of_cep("01310-100")), state_of_cep("x")]`:                  `["São Paulo",null]`,
 
 		`digits("(11) 9-1")`: `"1191"`,
-		`plain_text("<p>Caf&eacute;&nbsp;&amp; p&#227;o</p>")`: `"Café & pão"`,
-		`join([upper("a"), nil, lower("B"), trim(" ")], ", ")`: `"A, b"`,
-		`split(replace("a-b", "-", "_"), "_")`:                 `["a","b"]`,
-		`[text(body.big), integer("2"), integer(2.0)]`:         `["9007199254740993",2,2]`,
-		`from_json(to_json(body.lines))[0].p`:                  `0.1`,
-		`to_base64("a:b")`:                                     `"YTpi"`,
-		`uniq(flatten(concat([[1]], [1, last([2])])))`:         `[1,2]`,
+		`plain_text("<style>p{}</style>Caf<b>é</b><!-- x -->")`: `"Café"`,
+		`plain_text("<p>Caf&eacute;&nbsp;&amp; p&#227;o</p>")`:  `"Café & pão"`,
+		`join([upper("a"), nil, lower("B"), trim(" ")], ", ")`:  `"A, b"`,
+		`split(replace("a-b", "-", "_"), "_")`:                  `["a","b"]`,
+		`[text(body.big), integer("2"), integer(2.0)]`:          `["9007199254740993",2,2]`,
+		`from_json(to_json(body.lines))[0].p`:                   `0.1`,
+		`to_base64("a:b")`:                                      `"YTpi"`,
+		`uniq(flatten(concat([[1]], [1, last([2])])))`:          `[1,2]`,
 	} {
 		if got, err := evaluate(t, code); got != want {
 			t.Errorf("%s is %s (%v), want %s", code, got, err, want)

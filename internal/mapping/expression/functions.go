@@ -3,7 +3,6 @@ package expression
 import (
 	"encoding/base64"
 	"fmt"
-	"html"
 	"maps"
 	"reflect"
 	"regexp"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/commerce"
 	"github.com/caddybcp/caddy-bcp/commerce/br"
+	"github.com/caddybcp/caddy-bcp/internal/inert"
 	"github.com/caddybcp/caddy-bcp/internal/mapping/value"
 )
 
@@ -45,7 +45,7 @@ var functions = named(map[string]*builtin.Function{
 
 	"text":       ofText(func(text string) string { return text }),
 	"digits":     ofText(digits),
-	"plain_text": ofText(plainText),
+	"plain_text": ofText(inert.Words),
 	"trim":       ofText(strings.TrimSpace),
 	"upper":      ofText(strings.ToUpper),
 	"lower":      ofText(strings.ToLower),
@@ -135,16 +135,9 @@ func ofText[T any](run func(string) T) *builtin.Function {
 	return ofTexts(1, func(texts []string) any { return run(texts[0]) })
 }
 
-var (
-	notDigits = regexp.MustCompile(`\D+`)
-	htmlTag   = regexp.MustCompile(`</?[a-zA-Z][^<>]*>`)
-)
+var notDigits = regexp.MustCompile(`\D+`)
 
 func digits(text string) string { return notDigits.ReplaceAllString(text, "") }
-
-func plainText(markup string) string {
-	return strings.Join(strings.Fields(html.UnescapeString(htmlTag.ReplaceAllString(markup, " "))), " ")
-}
 
 func split(texts []string) any {
 	return value.ListOfTexts(strings.Split(texts[0], texts[1]))
