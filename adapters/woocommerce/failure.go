@@ -100,7 +100,8 @@ func (a *api) read(c call, reply host.Reply, into any) error {
 	}
 	failure := c.fail(c.unsure(commerce.NothingHappened), cause)
 	switch {
-	case reply.Status == http.StatusTooManyRequests || codeOf(cause) == codeRateLimit:
+	// With a 5xx, the limit may be one that a plugin met after the shop had acted.
+	case reply.Status == http.StatusTooManyRequests || (reply.Status/100 == 4 && codeOf(cause) == codeRateLimit):
 		wait := cmp.Or(reply.Header.Get("Retry-After"), reply.Header.Get("RateLimit-Retry-After"))
 		failure.Kind, failure.RetryAfter = commerce.NothingHappened, host.RetryAfter(http.Header{"Retry-After": {wait}}, a.host.Now())
 	case reply.Status/100 == 4 && reply.Status != http.StatusRequestTimeout:

@@ -2,6 +2,7 @@ package woocommerce
 
 import (
 	"encoding/json/v2"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/adapters"
 	"github.com/caddybcp/caddy-bcp/commerce"
+	"github.com/caddybcp/caddy-bcp/host"
 )
 
 // However a cart is written, a quote made of it has parts that add up to its total.
@@ -68,6 +70,50 @@ func FuzzMarkup(f *testing.F) {
 		}
 		if name, text := line(markup), prose(markup); strings.Contains(name, "\n") || strings.Contains(text, "\n\n") || !utf8.ValidString(name+text) || len(text) > 10*len(markup) {
 			t.Fatalf("%q gives %q and %q", markup, name, text)
+		}
+	})
+}
+
+// All that the catalog offers can be put in a cart under its id, at a price.
+func FuzzCatalog(f *testing.F) {
+	const prices = `"prices": {"currency_code": "BRL", "currency_minor_unit": 2, "price": "3990", "regular_price": "4990"}`
+	f.Add([]byte(`[{"id": 1, "name": "Caf&eacute;", "sku": "a", ` + prices + `}]`))
+	f.Add([]byte(`[{"id": 1, "type": "variable", "name": "A", "attributes": [{"name": "Cor", "taxonomy": "pa_cor", "terms": [{"name": "Azul", "slug": "azul"}, {"name": "P&amp;B", "slug": "p&amp;b"}]}],
+		"variations": [{"id": 2, "attributes": [{"name": "Cor", "value": ""}, {"name": "Lado", "value": "e"}]}]}, {"id": 2, "images": [{"src": "a", "alt": "b"}], ` + prices + `}]`))
+	f.Fuzz(func(t *testing.T, body []byte) {
+		var products []product
+		if json.Unmarshal(body, &products) != nil {
+			return
+		}
+		sold := map[int64]product{}
+		for _, p := range products {
+			sold[p.ID] = p
+		}
+		unsound := func(v commerce.Variant) bool {
+			_, named := parseItemID(v.ID)
+			return !named || v.Price < 0 || v.ListPrice != 0 && v.ListPrice <= v.Price || strings.Contains(v.Title+v.SKU, "\n")
+		}
+		for _, p := range products {
+			if variants, err := p.variants(sold, ""); err == nil && (len(variants) > mostVariants || slices.ContainsFunc(variants, unsound)) {
+				t.Fatalf("%s offers %+v", body, variants)
+			}
+		}
+	})
+}
+
+// An error's message can quote the buyer, so only a plain code comes out of it.
+func FuzzErrorReply(f *testing.F) {
+	f.Add(uint16(400), []byte(`{"code": "rate_limit_exceeded", "message": "ana@example.com", "data": {"status": 400}}`))
+	f.Add(uint16(503), []byte(`{"code": "ana@example.com"}`))
+	f.Fuzz(func(t *testing.T, status uint16, body []byte) {
+		if status < 300 || status > 599 {
+			return
+		}
+		reply := host.Reply{Status: int(status), Header: http.Header{}, Body: body}
+		failure := commerce.FailureOf((&api{host: host.System()}).read(change(http.MethodPost, restAPI+"orders", nil), reply, nil))
+		said := strings.Replace(failure.Err.Error(), reply.Diagnosis(), "", 1)
+		if failure.Kind == commerce.Refused || status >= 500 && failure.Kind != commerce.UnknownOutcome || strings.ContainsAny(said, "@\n") || len(said) > 400 {
+			t.Fatalf("%d %s gives %+v", status, body, *failure)
 		}
 	})
 }

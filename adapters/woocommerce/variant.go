@@ -40,20 +40,31 @@ func (p product) offer() (commerce.Variant, error) {
 	return v, a.err
 }
 
+// isForSale is false of what no cart or quote would take.
+func isForSale(v commerce.Variant) bool {
+	_, named := parseItemID(v.ID)
+	return named && v.Price >= 0
+}
+
 func (p product) variants(sold map[int64]product, gtin string) (variants []commerce.Variant, err error) {
 	if len(p.Variations) == 0 && p.Type != "variable" {
 		only, err := p.offer()
-		only.GTIN = gtin
-		return []commerce.Variant{only}, err
+		if only.GTIN = gtin; err != nil || !isForSale(only) {
+			return nil, err
+		}
+		return []commerce.Variant{only}, nil
 	}
 	for _, v := range p.variations() {
 		child, ok := sold[v.ID]
-		if !ok {
+		if !ok || len(variants) >= mostVariants {
 			continue
 		}
 		variant, err := child.offer()
 		if err != nil {
 			return nil, err
+		}
+		if !isForSale(variant) {
+			continue
 		}
 		variant.URL, variant.Images = child.URL, imagesOf(child.Images)
 		for _, form := range p.forms(v) {
@@ -91,7 +102,7 @@ func (p product) forms(v variation) []form {
 		}
 		var longer []form
 		for _, f := range forms {
-			for _, value := range values {
+			for _, value := range values[:min(len(values), mostVariants-len(longer))] {
 				next := form{append(slices.Clip(f.options), commerce.Option{Name: line(set.Name), Label: line(value.Name)}), maps.Clone(f.choices)}
 				if set.Value == "" {
 					next.choices.Set(cmp.Or(a.Taxonomy, a.Name), html.UnescapeString(value.Slug))
@@ -99,7 +110,7 @@ func (p product) forms(v variation) []form {
 				longer = append(longer, next)
 			}
 		}
-		forms = longer[:min(len(longer), mostVariants)]
+		forms = longer
 	}
 	return forms
 }
