@@ -331,6 +331,7 @@ linters:
             - github.com/caddybcp/caddy-bcp/config
             - github.com/caddybcp/caddy-bcp/host
             - github.com/caddybcp/caddy-bcp/internal/auth
+            - github.com/caddybcp/caddy-bcp/internal/inert
             - github.com/caddybcp/caddy-bcp/internal/protocol
             - github.com/caddybcp/caddy-bcp/internal/signing
             - github.com/caddybcp/caddy-bcp/negotiation

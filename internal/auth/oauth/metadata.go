@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/caddybcp/caddy-bcp/config"
+	"github.com/caddybcp/caddy-bcp/internal/inert"
 )
 
 // Where a resource (RFC 9728) and a provider (RFC 8414) describe themselves.
@@ -49,7 +50,7 @@ func lacksForLinking(published []byte, scopes []string) (lacks []string) {
 		StatesIssuer bool     `json:"authorization_response_iss_parameter_supported"`
 	}
 	if err := json.Unmarshal(published, &stated); err != nil {
-		return []string{"well-formed members: " + err.Error()}
+		return []string{"well-formed members: " + inert.Brief(err, longestLogged)}
 	}
 	need := func(has bool, what string) {
 		if !has {
@@ -95,7 +96,7 @@ func (p *Provider) discover(ctx context.Context) (metadata, error) {
 		return metadata{}, fmt.Errorf("reading its metadata: %w", err)
 	}
 	if found.Issuer != p.Issuer() {
-		return metadata{}, fmt.Errorf("its metadata has the issuer %q, and the setting must be exactly that", found.Issuer)
+		return metadata{}, fmt.Errorf("its metadata has the issuer %.200q, and the setting must be exactly that", found.Issuer)
 	}
 	if p.inspect != nil {
 		p.inspect(found.published)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/caddybcp/caddy-bcp/config"
 	"github.com/caddybcp/caddy-bcp/host"
+	"github.com/caddybcp/caddy-bcp/internal/inert"
 )
 
 // ErrUnavailable means that a token could not be judged. The cause is logged.
@@ -25,7 +26,11 @@ type Invalid string
 
 func (i Invalid) Error() string { return string(i) }
 
-const maxTokenLength = 16 << 10
+const (
+	maxTokenLength = 16 << 10
+	// longestLogged is for errors, which may quote all of a provider's document.
+	longestLogged = 500
+)
 
 // Provider is one issuer of tokens. It is safe for concurrent use.
 type Provider struct {
@@ -85,7 +90,7 @@ func (p *Provider) conceal(ctx context.Context, err error) error {
 	}
 	if ctx.Err() == nil {
 		p.logging.Do(func() {
-			p.host.Logger.ErrorContext(ctx, "the OAuth provider cannot be consulted, so its tokens get 503", "issuer", p.Issuer(), "error", err)
+			p.host.Logger.ErrorContext(ctx, "the OAuth provider cannot be consulted, so its tokens get 503", "issuer", p.Issuer(), "error", inert.Brief(err, longestLogged))
 		})
 	}
 	return ErrUnavailable
