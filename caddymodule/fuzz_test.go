@@ -3,13 +3,16 @@ package caddymodule
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"unicode"
 
+	"github.com/caddyserver/caddy/v2"
 	"github.com/caddyserver/caddy/v2/caddyconfig/caddyfile"
+	"github.com/caddyserver/caddy/v2/caddyconfig/httpcaddyfile"
 )
 
 // A block is refused with its line, or gives settings that survive Caddy's JSON. Only its tokens
@@ -60,5 +63,47 @@ func FuzzQuoteToken(f *testing.F) {
 		if token, err := quoteToken(text); err == nil && !readsBack(token, text) {
 			t.Fatalf("%q is written as %s", text, token)
 		}
+	})
+}
+
+// fuzzDirective asks of another directive what FuzzBlock asks of bcp, and that what the
+// Caddyfile takes is not refused later, where there is no line to name.
+func fuzzDirective[H any](f *testing.F, parse httpcaddyfile.UnmarshalHandlerFunc, checkLoaded func(*H) error) {
+	f.Fuzz(func(t *testing.T, text string) {
+		tokens, err := caddyfile.Tokenize([]byte(text), "Caddyfile")
+		if err != nil || len(tokens) == 0 {
+			return
+		}
+		handler, err := parse(httpcaddyfile.Helper{Dispenser: caddyfile.NewDispenser(tokens)})
+		if err != nil {
+			if !strings.Contains(err.Error(), "Caddyfile:") {
+				t.Fatalf("the error has no line: %v", err)
+			}
+			return
+		}
+		loaded := new(H)
+		written, _ := json.Marshal(handler)
+		err = errors.Join(caddy.StrictUnmarshalJSON(written, loaded), checkLoaded(loaded))
+		if again, _ := json.Marshal(loaded); err != nil || !bytes.Equal(again, written) {
+			t.Fatalf("%s is loaded as %s, %v", written, again, err)
+		}
+	})
+}
+
+func FuzzTenantsBlock(f *testing.F) {
+	f.Add("bcp_tenants {\nencryption_keys {env.A} b\nallow public 10.0.0.0/8:80 shop.example\nupstream 10.0.0.5:8080\nfiles a.yaml\nlocked shop rules\n}")
+	f.Add("bcp_tenants {\nencryption_keys a\ndefaults {\n" + aSeller + "\n" + aShop + "\nlimits {\nbody_size 2MiB\n}\n}\n}")
+	fuzzDirective(f, parseTenants, func(loaded *Tenants) error {
+		_, err := loaded.provider()
+		return err
+	})
+}
+
+func FuzzConsoleBlock(f *testing.F) {
+	f.Add("bcp_console {\nsite loja.example ana rui\nsite outra \"bia lima\"\nsite outra eva\n}")
+	f.Add("bcp_console {\nsite a ana\nsite b ana\n}")
+	fuzzDirective(f, parseConsole, func(loaded *Console) error {
+		_, err := loaded.siteLogins()
+		return err
 	})
 }

@@ -1,10 +1,14 @@
 package bacen
 
 import (
+	"bytes"
+	"io"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/caddybcp/caddy-bcp/host"
 	"github.com/caddybcp/caddy-bcp/pix/brcode"
@@ -45,6 +49,28 @@ func FuzzCallbacksAndProblems(f *testing.F) {
 			if text == "" || len(text) > 60 || url.PathEscape(text) != text || strings.Contains(text, "@") {
 				t.Fatalf("%s gives %q", body, text)
 			}
+		}
+	})
+}
+
+type answering []byte
+
+func (body answering) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(body))}, nil
+}
+
+// A token is good for some time, and a reply that gives none is not quoted.
+func FuzzToken(f *testing.F) {
+	f.Add([]byte(`{"access_token": "tok_1", "expires_in": "3600"}`))
+	f.Add([]byte(`{"access_token": ["tok_1"], "expires_in": 9999999999999}`))
+	f.Fuzz(func(t *testing.T, body []byte) {
+		c, now := fuzzedClient(), time.Now()
+		c.config.TokenURL, c.host.Now = "http://127.0.0.1", func() time.Time { return now }
+		c.host.Intercept = func(http.RoundTripper) http.RoundTripper { return answering(body) }
+		c.http = c.host.NewClient(nil)
+		got, err := c.fetchToken(t.Context())
+		if err == nil && (got.value == "" || !got.renewAt.After(now)) || err != nil && strings.Contains(err.Error(), "tok_1") {
+			t.Fatalf("%s gives %+v, %v", body, got, err)
 		}
 	})
 }
