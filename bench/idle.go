@@ -2,17 +2,13 @@ package main
 
 import (
 	"fmt"
-	"net/http"
 	"time"
 )
-
-// unloadedAfter is the ten minutes that a tenant stays, and the minute between two sweeps, with some to spare.
-const unloadedAfter = 11*time.Minute + 15*time.Second
 
 // measureIdle has each tenant make one checkout, and then leaves them all alone.
 func measureIdle(l *lab) error {
 	once := *l
-	once.requests = min(l.tenants-1, 1000)
+	once.requests = min(l.tenants-1, mostAtWork)
 	g, _, err := l.provider(1 + once.requests)
 	if err != nil {
 		return err
@@ -29,16 +25,7 @@ func measureIdle(l *lab) error {
 		now, err := g.liveHeap()
 		return (float64(now) - float64(before)) / float64(once.requests) / 1000, err
 	}
-	waking, woken := unsigned(l.create("Waking", g, twoLines)), 0
-	ofFirst := waking.request
-	waking.check, waking.request = has(http.StatusCreated, `"id":"chk_`), func() (*http.Request, error) {
-		request, err := ofFirst()
-		if woken++; err == nil {
-			request.Host = hostOf(woken)
-		}
-		return request, err
-	}
-	c, err := once.round(waking)
+	c, err := once.round(l.createInTurn("Waking", g, once.requests))
 	if err != nil {
 		return err
 	}
@@ -50,9 +37,9 @@ func measureIdle(l *lab) error {
 	select {
 	case <-l.ctx.Done():
 		return l.ctx.Err()
-	case <-time.After(unloadedAfter):
+	case <-time.After(l.rest):
 	}
 	left, err := heldByEach()
-	fmt.Printf("%s later it holds %.1f kB more than before it was ever loaded.\n", unloadedAfter, left)
+	fmt.Printf("%s later it holds %.1f kB more than before it was ever loaded.\n", l.rest, left)
 	return err
 }

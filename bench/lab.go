@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/caddybcp/caddy-bcp/internal/agent"
@@ -77,8 +78,8 @@ func (l *lab) close() {
 
 // bare is the same binary with nothing but a reverse_proxy to the shop.
 func (l *lab) bare() (*server, error) {
-	return l.start(func(s *server) string {
-		return fmt.Sprintf("{\nadmin %s\npersist_config off\n}\n%s {\nbind 127.0.0.1\nreverse_proxy %s\n}\n", s.admin, s.url, l.URLs.Shop)
+	return l.start(func(s *server) (string, error) {
+		return fmt.Sprintf("{\nadmin %s\npersist_config off\n}\n%s {\nbind 127.0.0.1\nreverse_proxy %s\n}\n", s.admin, s.url, l.URLs.Shop), nil
 	})
 }
 
@@ -92,16 +93,25 @@ type gateway struct {
 func (l *lab) newDatabase() string { return filepath.Join(l.dir, rand.Text()+".db") }
 
 // configuration is the demo's, at a server's own addresses.
-func (l *lab) configuration(s *server, database string) string {
+func (l *lab) configuration(s *server, database string) (string, error) {
 	port := func(address string) string { return address[strings.LastIndex(address, ":"):] }
-	return strings.NewReplacer(
+	return edited(l.caddyfile,
 		port(l.URLs.Gateway)+" ", port(s.url)+" ", port(l.URLs.Gateway)+"\n", port(s.url)+"\n", port(l.URLs.Admin)+"\n", port(s.admin)+"\n",
-		filepath.Join(l.dir, "bcp.db"), database,
-	).Replace(l.caddyfile)
+		filepath.Join(l.dir, "bcp.db"), database)
+}
+
+// edited takes pairs of old and new text. One that matched nothing would have something else measured.
+func edited(caddyfile string, edits ...string) (string, error) {
+	for pair := range slices.Chunk(edits, 2) {
+		if !strings.Contains(caddyfile, pair[0]) {
+			return "", fmt.Errorf("the demo's Caddyfile has no %q", pair[0])
+		}
+	}
+	return strings.NewReplacer(edits...).Replace(caddyfile), nil
 }
 
 func (l *lab) gateway(database string) (gateway, error) {
-	s, err := l.start(func(s *server) string { return l.configuration(s, database) })
+	s, err := l.start(func(s *server) (string, error) { return l.configuration(s, database) })
 	if err != nil {
 		return gateway{}, err
 	}

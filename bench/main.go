@@ -34,7 +34,7 @@ var parts = []part{
 type options struct {
 	rounds, requests, clients int
 	stored, tenants           int
-	soak                      time.Duration
+	soak, rest                time.Duration
 	caddy, profiles, only     string
 }
 
@@ -46,6 +46,7 @@ func main() {
 	flag.IntVar(&o.stored, "stored", 1_000_000, "how many `checkouts` the full database has")
 	flag.IntVar(&o.tenants, "tenants", 10_000, "how many `tenants` the provider has")
 	flag.DurationVar(&o.soak, "soak", 10*time.Minute, "how long the soak lasts")
+	flag.DurationVar(&o.rest, "rest", 11*time.Minute+15*time.Second, "how long tenants are left alone; they are unloaded within eleven minutes")
 	flag.StringVar(&o.caddy, "caddy", "", "the `binary` to measure (default: build ./cmd/caddy)")
 	flag.StringVar(&o.profiles, "profiles", "", "write profiles of the CPU, the allocations and the heap of each kind of work into this `folder`")
 	flag.StringVar(&o.only, "only", "", "beside a table's first row, measure only the work whose name has this `text`")

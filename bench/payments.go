@@ -14,7 +14,7 @@ func measurePayments(l *lab) error { return l.payOn(l.newDatabase()) }
 
 // payOn makes purchases one at a time, at the address to which the bank calls back.
 func (l *lab) payOn(database string) error {
-	s, err := l.start(func(s *server) string {
+	s, err := l.start(func(s *server) (string, error) {
 		s.url = l.URLs.Gateway
 		return l.configuration(s, database)
 	})

@@ -26,11 +26,12 @@ type server struct {
 	beside  []io.Closer
 }
 
-func (l *lab) start(caddyfile func(*server) string) (*server, error) {
+func (l *lab) start(caddyfile func(*server) (string, error)) (*server, error) {
 	port, portErr := backends.FreePort()
 	admin, adminErr := backends.FreePort()
 	s := &server{url: fmt.Sprint("http://127.0.0.1:", port), admin: fmt.Sprint("127.0.0.1:", admin), file: filepath.Join(l.dir, fmt.Sprint("Caddyfile.", port))}
-	if err := errors.Join(portErr, adminErr, os.WriteFile(s.file, []byte(caddyfile(s)), 0o600)); err != nil {
+	text, err := caddyfile(s)
+	if err := errors.Join(portErr, adminErr, err, os.WriteFile(s.file, []byte(text), 0o600)); err != nil {
 		return nil, err
 	}
 	l.servers = append(l.servers, s)

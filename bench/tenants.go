@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"time"
@@ -12,16 +13,19 @@ import (
 // provider runs tenants that all inherit the demo's shop. The first is at the server's URL.
 func (l *lab) provider(tenants int) (g gateway, applying time.Duration, _ error) {
 	database := l.newDatabase()
-	s, err := l.start(func(s *server) string {
+	s, err := l.start(func(s *server) (string, error) {
 		var files []string
 		for _, name := range []string{"shop.yaml", "logo.svg", "issuer.json", "bank-client.pem", "bank-root.pem"} {
 			files = append(files, filepath.Join(l.dir, name))
 		}
-		return strings.NewReplacer(
+		site, err := l.configuration(s, database)
+		if err != nil {
+			return "", err
+		}
+		return edited(site,
 			"bcp {\n\t\turl "+s.url, "bcp_tenants {\nencryption_keys "+rand.Text()+rand.Text()+"\nallow 127.0.0.1\nupstream "+
 				strings.TrimPrefix(l.URLs.Shop, "http://")+"\nfiles `"+strings.Join(files, "` `")+"`\ndefaults {",
-			"reverse_proxy "+l.URLs.Shop, "}\nreverse_proxy {bcp.tenant.upstream}",
-		).Replace(l.configuration(s, database))
+			"reverse_proxy "+l.URLs.Shop, "}\nreverse_proxy {bcp.tenant.upstream}")
 	})
 	if err != nil {
 		return g, 0, err
@@ -62,6 +66,24 @@ func (l *lab) awaitRest(s *server) error {
 
 func hostOf(tenant int) string { return fmt.Sprint("loja-", tenant, ".localhost") }
 
+// createInTurn goes round some tenants other than the first. Each has a key and an origin of
+// its own, so requests are anonymous and a reply's signature is not verified.
+func (l *lab) createInTurn(name string, g gateway, tenants int) work {
+	w, turn := unsigned(l.create(name, g, twoLines)), 0
+	toFirst := w.request
+	w.check, w.request = twoLines.priced(http.StatusCreated), func() (*http.Request, error) {
+		request, err := toFirst()
+		if turn++; err == nil {
+			request.Host = hostOf(1 + turn%tenants)
+		}
+		return request, err
+	}
+	return w
+}
+
+// mostAtWork is how many tenants are loaded at once.
+const mostAtWork = 1000
+
 func measureTenants(l *lab) error {
 	one, _, err := l.provider(1)
 	if err != nil {
@@ -85,5 +107,10 @@ func measureTenants(l *lab) error {
 	if err != nil {
 		return err
 	}
-	return l.compare(homePage("Storefront, bare Caddy", bare), homePage("Storefront of one of many tenants", many.server))
+	if err := l.compare(homePage("Storefront, bare Caddy", bare), homePage("Storefront of one of many tenants", many.server)); err != nil {
+		return err
+	}
+	atWork := min(l.tenants-1, mostAtWork)
+	return l.compare(unsigned(l.create("Create, anonymous, for the only tenant", one, twoLines)),
+		l.createInTurn(fmt.Sprint("Create, anonymous, for ", atWork, " tenants in turn"), many, atWork))
 }

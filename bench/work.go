@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"uuid"
 
 	"github.com/caddybcp/caddy-bcp/commerce"
@@ -45,9 +46,18 @@ func has(status int, texts ...string) check {
 	}
 }
 
-// priced checks the shop's signature, and that the checkout has the basket's total.
+// priced checks that a checkout has the basket's total and, if one was asked for, its id.
+func (b basket) priced(status int) check {
+	total := fmt.Sprintf(`"display_text":"Total","amount":%d}`, int64(b.total))
+	return func(response *http.Response, body []byte) error {
+		_, id, _ := strings.Cut(response.Request.URL.Path, "/chk_")
+		return has(status, `"id":"chk_`+id, total)(response, body)
+	}
+}
+
+// priced also checks the shop's signature.
 func (g gateway) priced(status int, b basket) check {
-	hasTotal := has(status, `"id":"chk_`, fmt.Sprintf(`"display_text":"Total","amount":%d}`, int64(b.total)))
+	hasTotal := b.priced(status)
 	return func(response *http.Response, body []byte) error {
 		return errors.Join(hasTotal(response, body), g.shop.VerifyResponse(response, body))
 	}
