@@ -30,9 +30,10 @@ var (
 	noPath = regexp.MustCompile(`(?i)://|^:memory:$|^\s*postgres(ql)?:|(^|[\s;])(host|dbname|user|password)\s*=`)
 	// A password with one of these characters unescaped can still parse, with a part of it
 	// as the host or the database, which errors name.
-	strayAt = regexp.MustCompile(`(?s)[@/?#].*@`)
-	// pgx takes these for its own pool, but the gateway's is that of database/sql.
-	unheededPoolSetting = regexp.MustCompile(`[?&](pool_(?:min_conns|min_idle_conns|max_conn_lifetime_jitter|health_check_period|ping_timeout))=`)
+	strayAt     = regexp.MustCompile(`(?s)[@/?#].*@`)
+	poolSetting = regexp.MustCompile(`[?&](pool_\w*)=`)
+	// pgx takes more for its own pool, but the gateway's is that of database/sql.
+	heededPoolSettings = []string{"pool_max_conns", "pool_max_conn_lifetime", "pool_max_conn_idle_time"}
 )
 
 // Check refuses what can be neither a file nor a PostgreSQL URL. It opens nothing.
@@ -68,8 +69,11 @@ func parsePostgres(address string) (*pgxpool.Config, error) {
 		return nil, errors.New("it is not a URL such as postgres://user:password@host:5432/name?sslmode=require, or names a file that cannot be read; " +
 			"in a name or a password, write @ / ? # and % as %40 %2F %3F %23 and %25")
 	}
-	if found := unheededPoolSetting.FindStringSubmatch(address); found != nil {
-		return nil, fmt.Errorf("%s would have no effect; the pool takes pool_max_conns, pool_max_conn_lifetime and pool_max_conn_idle_time", found[1])
+	// Only the query, since a password may hold an ampersand.
+	for _, found := range poolSetting.FindAllStringSubmatch(address[strings.IndexByte(address+"?", '?'):], -1) {
+		if !slices.Contains(heededPoolSettings, found[1]) {
+			return nil, fmt.Errorf("%s would have no effect; the pool takes %s", found[1], strings.Join(heededPoolSettings, ", "))
+		}
 	}
 	if !strings.Contains(address, "pool_max_conns=") {
 		config.MaxConns = 16

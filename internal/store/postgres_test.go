@@ -145,7 +145,7 @@ func TestAPoolSettingThatWouldDoNothingIsRefused(t *testing.T) {
 	const heeded = "postgres://bcp@127.0.0.1/bcp?pool_max_conns=4&pool_max_conn_lifetime=5m&pool_max_conn_idle_time=1m"
 	check(t, Check(heeded))
 	for name, value := range map[string]string{
-		"pool_min_conns": "1", "pool_min_idle_conns": "1", "pool_max_conn_lifetime_jitter": "1s", "pool_health_check_period": "1s", "pool_ping_timeout": "1s",
+		"pool_size": "5", "pool_min_conns": "1", "pool_min_idle_conns": "1", "pool_max_conn_lifetime_jitter": "1s", "pool_health_check_period": "1s", "pool_ping_timeout": "1s",
 	} {
 		if err := Check(heeded + "&" + name + "=" + value); err == nil || !strings.HasPrefix(err.Error(), name+" would have no effect") {
 			t.Errorf("%s gives %v", name, err)
