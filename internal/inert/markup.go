@@ -13,8 +13,8 @@ var (
 	// unseen hold text that a browser does not show.
 	unseen = strings.Fields("iframe noembed noframes noscript script style title")
 	// blocks stand on lines of their own.
-	blocks = strings.Fields("address article aside blockquote br caption dd details div dl dt figcaption figure footer " +
-		"h1 h2 h3 h4 h5 h6 header hr li ol p pre section summary table tr ul")
+	blocks = strings.Fields("address article aside blockquote br caption center dd details dialog dir div dl dt fieldset figcaption figure footer form " +
+		"h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol optgroup option p pre search section summary table tr ul")
 	followable = regexp.MustCompile(`^(?i:https?|mailto|tel|sms):[[:graph:]\pL]+$`)
 )
 

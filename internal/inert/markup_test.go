@@ -7,6 +7,7 @@ func TestMarkupReadsAsABrowserShowsIt(t *testing.T) {
 		{"Piso 2 m&sup2;, cano de &frac12;&#8243;", "Piso 2 m², cano de ½″", ""},
 		{"Frete grátis > R$ 200, peso < 5 kg e mais", "Frete grátis > R$ 200, peso < 5 kg e mais", ""},
 		{"A > B", "A > B", ""},
+		{"<center>10</center><center>20</center><select><option>P<option>M</select>", "10 20 P M", "10\n20\nP\nM"},
 		{"Caf<b>&eacute;</b>&nbsp;P&amp;B &#150; d'água", "Café P&B – d'água", ""},
 		{"<table><tr><td>38</td><td>40</td></tr><tr><th>P</th><th>M</th></tr></table>", "38 40 P M", "38 40\nP M"},
 		{"<div>um</div><div>dois<br/>três\nquatro</div>", "um dois três quatro", "um\ndois\ntrês quatro"},
