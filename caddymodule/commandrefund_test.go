@@ -1,7 +1,9 @@
 package caddymodule
 
 import (
+	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -34,4 +36,26 @@ func TestACommandNeverGuessesWhichCaddy(t *testing.T) {
 			t.Errorf("with admin %s it finds %q, %v", admin, address, err)
 		}
 	}
+}
+
+// An amount that is taken has the digits that were typed, with its centavos after the last mark.
+func FuzzRefundAmount(f *testing.F) {
+	for _, typed := range []string{"12,50", "R$ 1.234,5", "1,234.56", "1.234", "1.234.567", "007"} {
+		f.Add(typed)
+	}
+	amount := regexp.MustCompile(`^(.*?)(?:[.,](\d\d?))?$`)
+	f.Fuzz(func(t *testing.T, typed string) {
+		got, err := parseAmount(typed)
+		if err != nil {
+			return
+		}
+		parts := amount.FindStringSubmatch(strings.TrimSpace(typed))
+		want := regexp.MustCompile(`\D`).ReplaceAllString(parts[1], "") + (parts[2] + "00")[:2]
+		if got <= 0 || strings.TrimLeft(want, "0") != fmt.Sprint(int64(got)) {
+			t.Fatalf("%q is read as %d centavos", typed, got)
+		}
+		if again, err := parseAmount(got.String()); again != got {
+			t.Fatalf("%s is read back as %s, %v", got, again, err)
+		}
+	})
 }

@@ -15,7 +15,7 @@ func FuzzMask(f *testing.F) {
 		if m.add(name); len(m) == 0 {
 			return
 		}
-		if left := m.apply(text + "\n" + name); strings.HasSuffix(left, "\n"+name) {
+		if left := m.apply(text + "\n" + name + "\n" + text); strings.Contains(left, "\n"+name+"\n") {
 			t.Fatalf("%q is left in %q", name, left)
 		}
 		state := jsontext.Value(text)

@@ -74,3 +74,21 @@ func TestCredentialsAreKnownByTheirNames(t *testing.T) {
 		}
 	}
 }
+
+// A secret is hidden between any texts: as it is, in a URL, in JSON and in XML.
+func FuzzHide(f *testing.F) {
+	f.Add("a+b/ç &\"", "Bearer ", "\n")
+	f.Add(`\.(*`, "zq7x", "k")
+	f.Fuzz(func(t *testing.T, middle, before, after string) {
+		const marker = "zq7xk"
+		secret := marker + strings.ToValidUTF8(middle[:min(len(middle), 200)], "") + marker
+		var m mask.Mask
+		m.Add("key", secret)
+		quoted, _ := json.Marshal(secret)
+		for _, written := range []string{secret, url.QueryEscape(secret), string(quoted), html.EscapeString(secret)} {
+			if left := m.Hide(before + " " + written + " " + after); strings.Count(left, marker) > strings.Count(before+" "+after, marker) {
+				t.Fatalf("%q is left in %q", written, left)
+			}
+		}
+	})
+}
