@@ -3,12 +3,14 @@ package e2e
 import (
 	"bytes"
 	"encoding/json/v2"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -33,6 +35,10 @@ func TestMain(m *testing.M) {
 	if os.Getenv(beCaddy) != "" {
 		caddycmd.Main()
 		return
+	}
+	// These tests mostly wait, some for a minute. The command line is read later, and can say otherwise.
+	if err := flag.Set("test.parallel", fmt.Sprint(2*runtime.GOMAXPROCS(0))); err != nil {
+		panic(err)
 	}
 	os.Exit(m.Run())
 }
