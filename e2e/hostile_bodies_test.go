@@ -133,18 +133,26 @@ func expectHeard(t *testing.T, what, got, want string) {
 	}
 }
 
-// stream sends a request's head with a framing of its own, and then whatever the body
-// writes, until the answer comes.
-func stream(request *http.Request, framing string, body func(io.Writer)) string {
+// sendHead sends a request's head, with a framing of its own.
+func sendHead(request *http.Request, framing string) (net.Conn, error) {
 	connection, err := net.Dial("tcp", request.URL.Host)
 	if err != nil {
-		return err.Error()
+		return nil, err
 	}
-	defer connection.Close()
 	_ = connection.SetDeadline(time.Now().Add(55 * time.Second))
 	var head bytes.Buffer
 	_ = request.Header.Write(&head)
 	fmt.Fprintf(connection, "POST %s HTTP/1.1\r\nHost: %s\r\n%s%s\r\n\r\n", request.URL.Path, request.URL.Host, &head, framing)
+	return connection, nil
+}
+
+// stream sends a request's head, and then whatever the body writes, until the answer comes.
+func stream(request *http.Request, framing string, body func(io.Writer)) string {
+	connection, err := sendHead(request, framing)
+	if err != nil {
+		return err.Error()
+	}
+	defer connection.Close()
 	go body(connection)
 	return heard(http.ReadResponse(bufio.NewReader(connection), nil))
 }
@@ -164,19 +172,22 @@ func expectRefused(t *testing.T, doors []door, each int, framing string, body fu
 		if d.name == "page" {
 			want = unreadableForm
 		}
-		expectHeard(t, framing+" at "+d.name, stream(d.request("{}"), framing, body), want)
+		request := d.request("{}")
+		request.Header.Set("X-Forwarded-For", eachItsOwn(i))
+		expectHeard(t, framing+" at "+d.name, stream(request, framing, body), want)
 	})
 }
 
 func TestEveryDoorRefusesABodyThatIsTooLarge(t *testing.T) {
-	s, agents, others := startWithEveryDoor(t, patientWithBodies...)
+	// From one address, some would be refused for want of a place instead.
+	s, agents, others := startWithEveryDoor(t, slices.Concat(patientWithBodies, behindAProxy)...)
 	const tooLarge = "413 limit of 1048576 bytes"
 	doors, chunk := append(agents, others...), "40\r\n"+strings.Repeat(" ", 0x40)+"\r\n"
 	s.approvedPlatform().keepsBuyingDuring(func() {
 		expectRefused(t, doors, 4, "Content-Length: 1099511627776", func(io.Writer) {}, tooLarge)
 		// The byte past the limit is the last that is ever sent.
 		expectRefused(t, doors, 1, "Transfer-Encoding: chunked", func(w io.Writer) { fmt.Fprintf(w, "%x\r\n%s\r\n", 1<<20+1, bytes.Repeat([]byte(" "), 1<<20+1)) }, tooLarge)
-		expectRefused(t, doors, 2, "Transfer-Encoding: chunked", func(w io.Writer) { pour(w, chunk) }, tooLarge)
+		expectRefused(t, doors, 1, "Transfer-Encoding: chunked", func(w io.Writer) { pour(w, chunk) }, tooLarge)
 	})
 }
 
@@ -309,6 +320,24 @@ func sendLarge(t *testing.T, d door, address string) string {
 	return knock(request)
 }
 
+// sendSlowly pauses for longer than net/http keeps a connection that it has given up.
+func sendSlowly(d door, address string) string {
+	request := d.request("{}")
+	request.Header.Set("X-Forwarded-For", address)
+	connection, err := sendHead(request, "Content-Length: 1048576")
+	if err != nil {
+		return err.Error()
+	}
+	defer connection.Close()
+	for range 8 {
+		if _, err := connection.Write(bytes.Repeat([]byte(" "), 1<<17)); err != nil {
+			return err.Error()
+		}
+		time.Sleep(250 * time.Millisecond)
+	}
+	return heard(http.ReadResponse(bufio.NewReader(connection), nil))
+}
+
 func TestBodiesThatAreHeldBackCannotFillTheMemory(t *testing.T) {
 	s, agents, others := startWithEveryDoor(t, slices.Concat(patientWithBodies, behindAProxy)...)
 	known := s.approvedPlatform()
@@ -327,6 +356,7 @@ func TestOneAddressCannotTakeEveryPlaceForLargeBodies(t *testing.T) {
 		claiming := func(sender int) string { return eachItsOwn(sender) + ", 192.0.2.1" }
 		holdBack(t, agents, places+8, justLarge, places/2, claiming, func() {
 			expectHeard(t, "one more of the same address", sendLarge(t, agents[0], "192.0.2.1"), "503 large bodies")
+			expectHeard(t, "one that reads only after it has sent all", sendSlowly(agents[0], "192.0.2.1"), "503 large bodies")
 			expectHeard(t, "a large body of another", sendLarge(t, agents[0], "192.0.2.2"), "201 ready_for")
 		})
 	})

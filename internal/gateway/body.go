@@ -42,6 +42,11 @@ func (g *Gateway) readBody(w http.ResponseWriter, r *http.Request, client string
 	if err == nil && len(body) > largeBody {
 		release, taken := g.largeBodies.take(client)
 		if !taken {
+			// Closing on a sender who is still writing resets the connection, and may cost it the answer.
+			done = func() {
+				_ = controller.Flush()
+				_, _ = io.Copy(io.Discard, source)
+			}
 			return nil, done, &protocol.Error{
 				Code: protocol.GatewayUnavailable, RetryAfter: 5 * time.Second,
 				Content: "Too many large bodies are arriving at once. Send the same request again, with the same idempotency key.",
