@@ -56,7 +56,7 @@ func (l *lab) round(w work) (c cost, err error) {
 		}
 	}
 	pid := w.server.process.Process.Pid
-	heapBefore, heapErr := w.server.heap()
+	heapBefore, heapErr := w.server.allocated()
 	cpuBefore, cpuErr := cpuOf(pid)
 	began := time.Now()
 	if err := cmp.Or(heapErr, cpuErr, l.send(exchanges)); err != nil {
@@ -64,7 +64,7 @@ func (l *lab) round(w work) (c cost, err error) {
 	}
 	took := time.Since(began)
 	cpuAfter, cpuErr := cpuOf(pid)
-	heapAfter, heapErr := w.server.heap()
+	heapAfter, heapErr := w.server.allocated()
 	for _, e := range exchanges {
 		if err := w.check(e.response, e.body); err != nil {
 			return c, fmt.Errorf("%s: %w, in %s %.5000s", w.name, err, e.response.Status, e.body)
@@ -74,7 +74,7 @@ func (l *lab) round(w work) (c cost, err error) {
 	count := len(exchanges)
 	return cost{
 		cpu: (cpuAfter - cpuBefore) / time.Duration(count), median: exchanges[count/2].took, slowest: exchanges[count*99/100].took,
-		allocated: (heapAfter.Allocated - heapBefore.Allocated) / uint64(count), perSecond: float64(count) / took.Seconds(),
+		allocated: (heapAfter - heapBefore) / uint64(count), perSecond: float64(count) / took.Seconds(),
 	}, cmp.Or(cpuErr, heapErr)
 }
 

@@ -103,32 +103,30 @@ func (s *server) memory() (memory, error) {
 	return memory{status.VmRSS, status.VmHWM, status.RssAnon}, err
 }
 
-// heap is what Go's runtime says, in bytes: all that was ever allocated, and what is now.
-type heap struct {
-	Allocated uint64 `json:"TotalAlloc"`
-	Live      uint64 `json:"HeapAlloc"`
-}
-
-func (s *server) heap() (heap, error) {
+// allocated is all the bytes that Go's runtime has ever given out.
+func (s *server) allocated() (uint64, error) {
 	var vars struct {
-		Heap heap `json:"memstats"`
+		Memory struct{ TotalAlloc uint64 } `json:"memstats"`
 	}
 	body, err := fetch("http://"+s.admin+"/debug/vars", nil)
 	if err == nil {
 		err = json.Unmarshal(body, &vars)
 	}
-	return vars.Heap, err
+	return vars.Memory.TotalAlloc, err
 }
 
-// liveHeap collects the garbage first, twice for what pools hold.
-func (s *server) liveHeap() (uint64, error) {
+// liveHeap collects the garbage first, twice for what pools hold. The profile's own figure is read
+// before the profile is written, which leaves more garbage the longer the process has run.
+func (s *server) liveHeap() (live uint64, err error) {
+	var profile []byte
 	for range 2 {
-		if _, err := fetch("http://"+s.admin+"/debug/pprof/heap?gc=1", nil); err != nil {
+		if profile, err = fetch("http://"+s.admin+"/debug/pprof/heap?gc=1&debug=1", nil); err != nil {
 			return 0, err
 		}
 	}
-	now, err := s.heap()
-	return now.Live, err
+	_, figure, _ := bytes.Cut(profile, []byte("\n# HeapAlloc = "))
+	_, err = fmt.Sscan(string(figure), &live)
+	return live, err
 }
 
 // fetch is a GET or, with a payload, a POST of JSON.
