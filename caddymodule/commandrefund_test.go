@@ -43,7 +43,7 @@ func FuzzRefundAmount(f *testing.F) {
 	for _, typed := range []string{"12,50", "R$ 1.234,5", "1,234.56", "1.234", "1.234.567", "007"} {
 		f.Add(typed)
 	}
-	amount := regexp.MustCompile(`^(.*?)(?:[.,](\d\d?))?$`)
+	amount := regexp.MustCompile(`(?s)^(.*?)(?:[.,](\d\d?))?$`)
 	f.Fuzz(func(t *testing.T, typed string) {
 		got, err := parseAmount(typed)
 		if err != nil {

@@ -34,6 +34,7 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 		{"coupons: true\nplaice: {}", 2, `unknown key "plaice" in the file; the keys are: mapping, settings`},
 		{"coupons: true\ncoupons: false", 2, "already on line 1"},
 		{"coupons: sim", 1, "one of: true, false"},
+		{"emails_buyer: sim", 1, "emails_buyer must be one expression"},
 		{"requires: [cpf]", 1, "tax_id"},
 		{"settling_time: 30", 1, "such as 30s"},
 		{"coupons: true\n---\nx: y", 2, "second YAML document"},
@@ -250,20 +251,20 @@ func TestQuotesAroundKeysChangeNothing(t *testing.T) {
 
 // Whatever line is lost, loading ends in a shop or in an error with a line.
 func TestDamagedFilesNeverPanic(t *testing.T) {
-	damage(t, string(must(os.ReadFile(demoFile))(t)), demoSettings, 3)
+	damage(t, string(must(os.ReadFile(demoFile))(t)), demoSettings, 4)
 	untilOrders, _, _ := strings.Cut(string(must(os.ReadFile("testdata/soap.yaml"))(t)), "shop_order:")
 	damage(t, untilOrders, map[string]string{"password": secret}, 1)
 	damage(t, string(must(os.ReadFile("testdata/extends.yaml"))(t)), vendureLogin, 1)
 }
 
-// damage tries so many of the three kinds on each line, taking them in turn.
+// damage tries so many of the four kinds on each line, taking them in turn.
 func damage(t *testing.T, file string, settings map[string]string, kinds int) {
 	lines := strings.SplitAfter(file, "\n")
 	located := regexp.MustCompile(`^(\w+: )?(shop|presets/\w+)\.yaml:[1-9]\d*: `)
 	for i, line := range lines {
 		key, _, _ := strings.Cut(line, ":")
 		for kind := range kinds {
-			replacement := []string{"", key + ":\n", key + ": [[]]\n"}[(i+kind)%3]
+			replacement := []string{"", key + ":\n", key + ": [[]]\n", key + ": palavra\n"}[(i+kind)%4]
 			damaged := strings.Join(lines[:i], "") + replacement + strings.Join(lines[i+1:], "")
 			_, err := mapping.New(mapping.Config{File: "shop.yaml", URL: anyURL, Settings: settings}, hostWith(damaged))
 			if err != nil && !located.MatchString(err.Error()) {

@@ -162,10 +162,11 @@ func As[T any](s *Scalar, variables Variables, convert func(any) (T, error)) (co
 	if err != nil {
 		return converted, err
 	}
-	if converted, err = convert(result); err != nil {
-		return converted, s.Errorf("%s: %w", s.key, err)
+	// A scalar that is absent, or did not compile, has no place to name.
+	if converted, err = convert(result); err != nil && s != nil {
+		err = s.Errorf("%s: %w", s.key, err)
 	}
-	return converted, nil
+	return converted, err
 }
 
 // Literal is the text outside the expressions.
