@@ -3,11 +3,13 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"log/slog"
 	"math"
 	"time"
 
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/rivertype"
 )
 
@@ -145,6 +147,18 @@ func (db *DB) enqueue(ctx context.Context, tx *sql.Tx, job river.JobArgs, at tim
 	case AlertJob:
 		options.Queue = alertQueue
 	}
-	_, err := db.jobs.InsertTx(ctx, tx, job, options)
-	return err
+	inserted, err := db.jobs.InsertTx(ctx, tx, job, options)
+	if err != nil || at.After(db.now()) {
+		return err
+	}
+	return db.announce(ctx, tx, inserted.Job.Queue)
+}
+
+// announce has a queue's workers look for jobs once the transaction commits. River does so
+// too, but not within FetchCooldown of the last time, even if that was for a job of
+// tomorrow. A payment would then wait for the next poll.
+func (db *DB) announce(ctx context.Context, tx *sql.Tx, queue string) error {
+	return db.queue.UnwrapExecutor(tx).NotifyMany(ctx, &riverdriver.NotifyManyParams{
+		Topic: "river_insert", Payload: []string{fmt.Sprintf(`{"queue": %q}`, queue)},
+	})
 }
