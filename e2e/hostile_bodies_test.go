@@ -5,7 +5,6 @@ package e2e
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
@@ -18,8 +17,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -114,7 +111,10 @@ func heard(response *http.Response, err error) string {
 		return err.Error()
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(response.Body)
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return fmt.Sprintf("%v, after %d %s", err, response.StatusCode, body)
+	}
 	return fmt.Sprintf("%d %s", response.StatusCode, body)
 }
 
@@ -178,6 +178,20 @@ func expectRefused(t *testing.T, doors []door, each int, framing string, body fu
 	})
 }
 
+// stallOverHTTP2 sends so much of a body that never ends, and reads the answer to its end.
+func stallOverHTTP2(d door, address string, written int) string {
+	transport := &http.Transport{Protocols: new(http.Protocols)}
+	transport.Protocols.SetUnencryptedHTTP2(true)
+	defer transport.CloseIdleConnections()
+	body, sender := io.Pipe()
+	defer sender.Close()
+	go func() { _, _ = sender.Write(bytes.Repeat([]byte(" "), written)) }()
+	request := d.request("{}")
+	request.Header.Set("X-Forwarded-For", address)
+	request.Body, request.GetBody, request.ContentLength = body, nil, -1
+	return heard((&http.Client{Transport: transport, Timeout: 55 * time.Second}).Do(request))
+}
+
 func TestEveryDoorRefusesABodyThatIsTooLarge(t *testing.T) {
 	// From one address, some would be refused for want of a place instead.
 	s, agents, others := startWithEveryDoor(t, slices.Concat(patientWithBodies, behindAProxy)...)
@@ -188,6 +202,9 @@ func TestEveryDoorRefusesABodyThatIsTooLarge(t *testing.T) {
 		// The byte past the limit is the last that is ever sent.
 		expectRefused(t, doors, 1, "Transfer-Encoding: chunked", func(w io.Writer) { fmt.Fprintf(w, "%x\r\n%s\r\n", 1<<20+1, bytes.Repeat([]byte(" "), 1<<20+1)) }, tooLarge)
 		expectRefused(t, doors, 1, "Transfer-Encoding: chunked", func(w io.Writer) { pour(w, chunk) }, tooLarge)
+		for i, d := range agents {
+			expectHeard(t, "HTTP/2 at "+d.name, stallOverHTTP2(d, eachItsOwn(i), 1<<20+1), tooLarge)
+		}
 	})
 }
 
@@ -272,97 +289,6 @@ func TestBodiesAndProfilesFullOfFaultsCannotFillTheMemory(t *testing.T) {
 				stranger.createAs(fmt.Sprint(stranger.profileURL, "/", count, "/", i)).expectError(422, "profile_malformed", words)
 			})
 		}
-	})
-}
-
-const places = 32
-
-// behindAProxy has Caddy take the test for a proxy, which names each client in a header.
-var behindAProxy = []string{"persist_config off", "persist_config off\nservers {\ntrusted_proxies static 127.0.0.1\ntrusted_proxies_strict\n}"}
-
-func eachItsOwn(sender int) string { return fmt.Sprintf("2001:db8:%x::1", sender) }
-
-// holdBack has each sender write so much of a body of 1 MiB, and does something once
-// all but some have been refused. Only then do those end their bodies, which must be taken.
-func holdBack(t *testing.T, doors []door, senders, written, admitted int, address func(sender int) string, meanwhile func()) {
-	var (
-		refused atomic.Int32
-		holders sync.WaitGroup
-	)
-	body := bytes.Repeat([]byte(" "), 1<<20)
-	held, release := context.WithCancel(t.Context())
-	defer holders.Wait()
-	defer release()
-	for i := range senders {
-		holders.Go(func() {
-			request, rest := doors[i%len(doors)].request("{}"), body[written:]
-			request.Header.Set("X-Forwarded-For", address(i))
-			got := stream(request, "Content-Length: 1048576", func(w io.Writer) {
-				_, _ = w.Write(body[:written])
-				<-held.Done()
-				_, _ = w.Write(rest)
-			})
-			if held.Err() == nil {
-				expectHeard(t, "a body held back", got, "503 large bodies")
-				refused.Add(1)
-			} else if strings.HasPrefix(got, "503") {
-				t.Errorf("more than %d were refused", senders-admitted)
-			}
-		})
-	}
-	eventually(t, "all to be refused that have no place", func() bool { return int(refused.Load()) == senders-admitted })
-	meanwhile()
-}
-
-func sendLarge(t *testing.T, d door, address string) string {
-	request := d.request(d.with(t, slot+strings.Repeat(" ", 1<<19)))
-	request.Header.Set("X-Forwarded-For", address)
-	return knock(request)
-}
-
-// sendSlowly pauses for longer than net/http keeps a connection that it has given up.
-func sendSlowly(d door, address string) string {
-	request := d.request("{}")
-	request.Header.Set("X-Forwarded-For", address)
-	connection, err := sendHead(request, "Content-Length: 1048576")
-	if err != nil {
-		return err.Error()
-	}
-	defer connection.Close()
-	for range 8 {
-		if _, err := connection.Write(bytes.Repeat([]byte(" "), 1<<17)); err != nil {
-			return err.Error()
-		}
-		time.Sleep(250 * time.Millisecond)
-	}
-	return heard(http.ReadResponse(bufio.NewReader(connection), nil))
-}
-
-func TestBodiesThatAreHeldBackCannotFillTheMemory(t *testing.T) {
-	s, agents, others := startWithEveryDoor(t, slices.Concat(patientWithBodies, behindAProxy)...)
-	known := s.approvedPlatform()
-	known.keepsBuyingDuring(func() {
-		holdBack(t, append(agents, others[1:]...), memoryCap>>20, 1<<20-1, places, eachItsOwn, func() { known.ready() })
-	})
-	expectHeard(t, "a large body afterwards", sendLarge(t, agents[0], eachItsOwn(0)), "201 ready_for")
-}
-
-func TestOneAddressCannotTakeEveryPlaceForLargeBodies(t *testing.T) {
-	const justLarge = 64<<10 + 1
-	t.Parallel()
-	t.Run("as a trusted proxy names it", func(t *testing.T) {
-		_, agents, _ := startWithEveryDoor(t, slices.Concat(patientWithBodies, behindAProxy)...)
-		// What stands before the proxy's own entry is the client's claim.
-		claiming := func(sender int) string { return eachItsOwn(sender) + ", 192.0.2.1" }
-		holdBack(t, agents, places+8, justLarge, places/2, claiming, func() {
-			expectHeard(t, "one more of the same address", sendLarge(t, agents[0], "192.0.2.1"), "503 large bodies")
-			expectHeard(t, "one that reads only after it has sent all", sendSlowly(agents[0], "192.0.2.1"), "503 large bodies")
-			expectHeard(t, "a large body of another", sendLarge(t, agents[0], "192.0.2.2"), "201 ready_for")
-		})
-	})
-	t.Run("whatever it claims", func(t *testing.T) {
-		_, agents, _ := startWithEveryDoor(t, patientWithBodies...)
-		holdBack(t, agents, places+8, justLarge, places/2, eachItsOwn, func() {})
 	})
 }
 

@@ -43,9 +43,12 @@ func (g *Gateway) readBody(w http.ResponseWriter, r *http.Request, client string
 		release, taken := g.largeBodies.take(client)
 		if !taken {
 			// Closing on a sender who is still writing resets the connection, and may cost it the answer.
-			done = func() {
-				_ = controller.Flush()
-				_, _ = io.Copy(io.Discard, source)
+			// HTTP/2 closes only the stream, for whose end a sender that has stopped would be waiting.
+			if r.ProtoMajor == 1 {
+				done = func() {
+					_ = controller.Flush()
+					_, _ = io.Copy(io.Discard, source)
+				}
 			}
 			return nil, done, &protocol.Error{
 				Code: protocol.GatewayUnavailable, RetryAfter: 5 * time.Second,
